@@ -23,8 +23,10 @@ const (
 )
 
 var (
-	everyDirective = matching("")
-	staleRules     = []string{"stale-host-read", "stale-device-read", "uninitialized-device-read"}
+	// OpenMP's own copyin is about threads, and has no create to go with it.
+	mapsData   = matching(`(?i)acc\b|\bmap\s*\(`)
+	exitsData  = matching(`(?i)\bexit\s+data\b`)
+	staleRules = []string{"stale-host-read", "stale-device-read", "uninitialized-device-read"}
 )
 
 var kinds = []kind{
@@ -39,9 +41,9 @@ var kinds = []kind{
 	{name: "drop-wait", rules: []string{"missing-wait", "unordered-queues"},
 		edits: replace(waitCall, "")},
 	{name: "drop-copy-in", rules: staleRules,
-		edits: inDirectives(everyDirective, anyOf(replace(mapType+`to\s*:`, "${1}alloc:"), replace(`(?i)\bcopyin\b`, "create")))},
+		edits: inDirectives(mapsData, anyOf(replace(mapType+`to\s*:`, "${1}alloc:"), replace(`(?i)\bcopyin\b`, "create")))},
 	{name: "drop-copy-out", rules: staleRules,
-		edits: inDirectives(everyDirective, anyOf(replace(mapType+`from\s*:`, "${1}alloc:"), replace(`(?i)\bcopyout\b`, "create")))},
+		edits: anyOf(inDirectives(mapsRegion, copiesOut("alloc", "create")), inDirectives(exitsData, copiesOut("release", "delete")))},
 	{name: "swap-direction", rules: []string{"copy-direction"},
 		edits: anyOf(replace(`MemcpyHostToDevice\b`, "MemcpyDeviceToHost"), replace(`MemcpyDeviceToHost\b`, "MemcpyHostToDevice"))},
 	{name: "swap-operands", rules: append([]string{"copy-direction"}, staleRules...),
@@ -56,6 +58,13 @@ var kinds = []kind{
 		edits: calls(`(?i)\b(call\s+)?mpi?_wait(?:all)?`, "", dropCall)},
 	{name: "wrong-datatype", rules: []string{"mpi-type-mismatch"},
 		edits: calls(`(?i)\bmpi_i?(?:s?send|recv|sendrecv|bcast|(?:all)?reduce|(?:all)?gatherv?|scatterv?|alltoallv?)`, "", wrongDatatype)},
+}
+
+func mapsRegion(directive, before string) bool { return !exitsData(directive, before) }
+
+// copiesOut rewrites the clauses that copy data back, given their replacements in OpenMP and in OpenACC.
+func copiesOut(openMP, openACC string) rewrite {
+	return anyOf(replace(mapType+`from\s*:`, "${1}"+openMP+":"), replace(`(?i)\bcopyout\b`, openACC))
 }
 
 // allocations replaces malloc_device, given formats for its typed and its untyped form.

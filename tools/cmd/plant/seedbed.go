@@ -138,7 +138,8 @@ func (s *seedbed) check(k kind, faults []*fault) (map[sighting]int, error) {
 		arguments = append(arguments, "./"+f.file.path)
 	}
 	command := exec.Command(s.program, slices.Compact(arguments)...)
-	command.Dir, command.Stderr = s.folder, os.Stderr
+	var complaints strings.Builder
+	command.Dir, command.Stderr = s.folder, &complaints
 	output, err := command.Output()
 	var report struct {
 		Findings []struct {
@@ -151,7 +152,7 @@ func (s *seedbed) check(k kind, faults []*fault) (map[sighting]int, error) {
 		err = json.Unmarshal(output, &report)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.program, err)
+		return nil, fmt.Errorf("%s: %w\n%s", s.program, err, &complaints)
 	}
 	sightings := map[sighting]int{}
 	for _, finding := range report.Findings {
