@@ -42,7 +42,9 @@ type Focus struct {
 	Before []*link.Program
 	// WithoutOpenACC are the alternates that are read as a compiler without OpenACC would.
 	WithoutOpenACC []*ir.Unit
-	Progress       func(done, total int)
+	// Last says that no run will follow, other than those of further configurations.
+	Last     bool
+	Progress func(done, total int)
 }
 
 // Result is the outcome of a run.
@@ -122,6 +124,7 @@ func (r *run) remember(routine *ir.Routine, result *analysed) {
 func (e *Engine) Run(ctx context.Context, program *link.Program, focus Focus) Result {
 	r := &run{Engine: e, ctx: ctx, configuration: focus.Configuration, program: program, graph: e.graphOf(program, focus), tasks: map[*ir.Routine]*task{}}
 	r.spared, r.widespread = map[*node]bool{}, map[*ir.Variable]bool{}
+	r.last, r.startup = focus.Last, newStartup(r)
 	r.unitsWithoutOpenACC = focus.WithoutOpenACC
 	if focus.Shallow {
 		r.only = focus.Files

@@ -36,6 +36,10 @@ type run struct {
 	// widespread holds the pointers that too much code names for all of it to be read.
 	widespread map[*ir.Variable]bool
 
+	// last says that the later checks will not run again.
+	last    bool
+	startup *startup
+
 	lock     sync.Mutex
 	tasks    map[*ir.Routine]*task
 	extra    []reported // from whole files and from pools
@@ -55,6 +59,8 @@ type analysed struct {
 	mapped      []mappedAnswer
 	// directivesOnly says that the flow analysis was not run.
 	directivesOnly bool
+	// released says that the later checks have run for the last time, and are gone.
+	released bool
 }
 
 type dependency struct {
@@ -68,16 +74,25 @@ type task struct {
 	owner  *worker
 	done   chan struct{}
 	result *analysed // nil if it failed
+	// checked says that its later checks have run, and faulty that they have found something.
+	checked, faulty bool
 }
 
 type worker struct {
 	waitsFor *task
+	// postponed are the routines that it has analysed, and whose later checks have not run.
+	postponed []*node
 }
 
+// analyseAll runs the later checks too as it goes, so that they are spread over the workers and what they hold is soon let go.
 func (r *run) analyseAll(nodes []*node, progress func(done, total int)) {
 	done := 0
 	inParallel(r.ctx, len(nodes), func(w *worker, index int) {
 		r.analysisOf(w, nodes[index])
+		for _, n := range w.postponed {
+			r.checkPostponed(n)
+		}
+		w.postponed = w.postponed[:0]
 		if progress != nil {
 			r.lock.Lock()
 			defer r.lock.Unlock()
@@ -165,21 +180,28 @@ func (r *run) analyse(w *worker, n *node) *analysed {
 	result.concerns = result.summary.Concerns()
 	follow := sync.OnceValue(func() *state.Report { return state.Follow(trace) })
 	kernels := sync.OnceValue(func() *sharing.Facts { return sharing.Analyze(context.Binder, trace, n.reachesBarrier) })
+	pass := new(checks.Pass)
 	for _, rule := range r.options.Rules {
 		if r.stopIfCancelled(); rule.Trace != nil {
-			pass := &checks.Pass{Rule: rule, Binder: context.Binder, Offloads: n.offloads, State: follow, Kernels: kernels}
+			*pass = checks.Pass{Rule: rule, Binder: context.Binder, Offloads: n.offloads, State: follow, Kernels: kernels}
 			rule.Trace(pass, trace)
 			result.reports, result.later = append(result.reports, pass.Reports...), append(result.later, pass.Postponed...)
 		}
 	}
 	trace.Shrink()
+	if len(result.reports) == 0 {
+		bound.ReleaseStatements()
+	}
+	if len(result.later) > 0 {
+		w.postponed = append(w.postponed, n)
+	}
 	result.assumptions = context.Binder.Assumptions()
 	r.remember(n.routine, result)
 	return result
 }
 
 func (r *run) stillHolds(w *worker, n *node, earlier *analysed) bool {
-	return !earlier.directivesOnly && earlier.situation == r.situationOf(n) && r.program.Holds(earlier.assumptions) &&
+	return !earlier.directivesOnly && (!earlier.released || n.known) && earlier.situation == r.situationOf(n) && r.program.Holds(earlier.assumptions) &&
 		!slices.ContainsFunc(earlier.mapped, func(answer mappedAnswer) bool { return answer.mapped != r.graph.mayBeMapped(answer.name) }) &&
 		!slices.ContainsFunc(earlier.calls, func(call dependency) bool { return r.summaryFor(w, n, call.callee, call.tracked) != call.summary })
 }

@@ -2,11 +2,13 @@ package analysis
 
 import (
 	"slices"
+	"sync"
 
 	"offlint/checks"
 	"offlint/internal/flow"
 	"offlint/internal/ir"
 	"offlint/internal/runtimes"
+	"offlint/internal/source"
 )
 
 // Bounds on the search for what a program sets up.
@@ -17,24 +19,44 @@ const (
 	maxNamers = 40
 )
 
-// startup implements flow.Startup for one run. It works its answers out on demand, on one goroutine.
+// startup implements flow.Startup for one run. It works its answers out on demand, for workers that are within no analysis.
 type startup struct {
 	run      *run
-	settings map[*ir.Variable][]flow.Setting
+	settings func() map[*ir.Variable][]flow.Setting
 }
 
-// checkLater runs the checks that waited for facts about the whole program, and then those of the
+func newStartup(r *run) *startup {
+	s := &startup{run: r}
+	s.settings = sync.OnceValue(s.gatherSettings)
+	return s
+}
+
+// checkLater runs the checks that still wait for facts about the whole program, and then those of the
 // callers of routines with findings, which may hold what a routine alone seems to lack.
 func (r *run) checkLater() {
-	s := &startup{run: r}
-	done := map[*node]bool{}
-	faulty := s.checkAnalysed(done)
+	r.checkAllPostponed()
 	var callers []*node
-	for _, n := range faulty {
-		callers = append(callers, n.callers...)
+	for _, n := range r.graph.nodes {
+		if t := r.tasks[n.routine]; t != nil && t.faulty {
+			callers = append(callers, n.callers...)
+		}
 	}
 	r.analyseAll(closure(callers, func(*node) []*node { return nil }), nil)
-	s.checkAnalysed(done)
+	r.checkAllPostponed()
+}
+
+// checkAllPostponed goes on until the checks lead to no further routine.
+func (r *run) checkAllPostponed() {
+	for r.ctx.Err() == nil {
+		nodes := r.graph.where(func(n *node) bool {
+			t := r.tasks[n.routine]
+			return t != nil && t.result != nil && len(t.result.later) > 0 && !t.checked
+		})
+		if len(nodes) == 0 {
+			return
+		}
+		inParallel(r.ctx, len(nodes), func(_ *worker, index int) { r.checkPostponed(nodes[index]) })
+	}
 }
 
 // analyseRankReaders analyses the routines that may read a rank which the focus stores. They
@@ -65,41 +87,56 @@ func appendRankHolders(holders []*ir.Variable, setup *flow.Setup) []*ir.Variable
 	return holders
 }
 
-func (s *startup) checkAnalysed(done map[*node]bool) (faulty []*node) {
-	r := s.run
-	for _, n := range r.graph.nodes {
-		result := r.resultOf(n)
-		if result == nil || len(result.later) == 0 || n.repeat || done[n] || !r.isWanted(n) || r.graph.vast && n.known || r.ctx.Err() != nil {
-			continue
-		}
-		done[n] = true
-		r.guard(n.routine.Unit().File, func() {
-			for _, later := range result.later {
-				pass := &checks.Pass{Rule: later.Rule, Offloads: n.offloads}
-				later.Check(pass, s)
-				r.add([]*node{n}, pass.Reports)
-				for _, span := range pass.Cleared {
-					r.cleared = append(r.cleared, place{later.Rule, span})
-				}
-				if len(pass.Reports) > 0 {
-					faulty = append(faulty, n)
-				}
-			}
-		})
+func (r *run) checkPostponed(n *node) {
+	t := r.taskOf(n)
+	if t.checked = true; t.result == nil || n.repeat || !r.isWanted(n) || r.graph.vast && n.known || r.ctx.Err() != nil {
+		return
 	}
-	return faulty
+	r.guard(n.routine.Unit().File, func() {
+		for _, later := range t.result.later {
+			pass := &checks.Pass{Rule: later.Rule, Offloads: n.offloads}
+			later.Check(pass, r.startup)
+			r.add([]*node{n}, pass.Reports)
+			r.clear(later.Rule, pass.Cleared)
+			t.faulty = t.faulty || len(pass.Reports) > 0
+		}
+	})
+	if t.result.released = r.last && r.graph.vast; t.result.released {
+		clear(t.result.later)
+	}
 }
 
+func (r *run) clear(rule *checks.Rule, spans []source.Span) {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	for _, span := range spans {
+		r.cleared = append(r.cleared, place{rule, span})
+	}
+}
+
+func (r *run) taskOf(n *node) *task {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	return r.tasks[n.routine]
+}
+
+// resultOf returns a routine's analysis, which must not be under way, or nil.
 func (r *run) resultOf(n *node) *analysed {
-	if t := r.tasks[n.routine]; t != nil {
+	if t := r.taskOf(n); t != nil {
 		return t.result
 	}
 	return nil
 }
 
+// analyse leaves the routines' later checks aside, since those may be waiting for this very answer.
+func (s *startup) analyse(nodes []*node) {
+	inParallel(s.run.ctx, len(nodes), func(w *worker, index int) { s.run.analysisOf(w, nodes[index]) })
+	s.run.stopIfCancelled()
+}
+
 // setupsOf analyses some routines, and returns what they set up.
 func (s *startup) setupsOf(nodes []*node) []*flow.Setup {
-	s.run.analyseAll(nodes, nil)
+	s.analyse(nodes)
 	var setups []*flow.Setup
 	for _, n := range nodes {
 		if result := s.run.resultOf(n); result != nil && result.summary.Setup != nil {
@@ -121,16 +158,16 @@ func (g *graph) calling(names []string) []*node {
 
 func isAnswer(value *flow.Value) bool { return value.Kind == flow.Answer }
 
-func (s *startup) Settings(variable *ir.Variable) []flow.Setting {
-	if s.settings == nil {
-		s.settings = map[*ir.Variable][]flow.Setting{}
-		for _, setup := range s.setupsOf(s.setters()) {
-			for _, setting := range setup.Settings {
-				s.settings[setting.Var] = append(s.settings[setting.Var], setting)
-			}
+func (s *startup) Settings(variable *ir.Variable) []flow.Setting { return s.settings()[variable] }
+
+func (s *startup) gatherSettings() map[*ir.Variable][]flow.Setting {
+	settings := map[*ir.Variable][]flow.Setting{}
+	for _, setup := range s.setupsOf(s.setters()) {
+		for _, setting := range setup.Settings {
+			settings[setting.Var] = append(settings[setting.Var], setting)
 		}
 	}
-	return s.settings[variable]
+	return settings
 }
 
 // setters returns the routines that get a rank, themselves or through wrappers, and those that may derive other variables from it.
@@ -138,7 +175,7 @@ func (s *startup) setters() []*node {
 	g := s.run.graph
 	setters := s.readable(g.calling(runtimes.RankSources))
 	for range maxWrapping {
-		s.run.analyseAll(setters, nil)
+		s.analyse(setters)
 		for _, n := range setters {
 			if result := s.run.resultOf(n); result != nil && result.summary.HandsOut(isAnswer) {
 				setters = append(setters, n.callers...)

@@ -17,6 +17,8 @@ type Assumptions struct {
 	aliasUnits map[keyQuery][]*ir.Unit
 	contexts   map[*ir.Unit][]inclusion
 	shared     map[sharedQuery]*ir.Variable
+	// borrowed are those behind the answers that other binders have worked out.
+	borrowed map[*Assumptions]struct{}
 }
 
 type moduleQuery struct {
@@ -33,7 +35,7 @@ type keyQuery struct {
 func (b *Binder) Assumptions() *Assumptions {
 	a := b.assumed
 	a.modules, a.reachable, a.aliasUnits = maps.Clone(a.modules), maps.Clone(a.reachable), maps.Clone(a.aliasUnits)
-	a.contexts, a.shared = maps.Clone(a.contexts), maps.Clone(a.shared)
+	a.contexts, a.shared, a.borrowed = maps.Clone(a.contexts), maps.Clone(a.shared), maps.Clone(a.borrowed)
 	return &a
 }
 
@@ -59,6 +61,11 @@ func (p *Program) Holds(a *Assumptions) bool {
 	}
 	for q, units := range a.aliasUnits {
 		if !slices.Equal(units, p.aliasUnits(p.file(q.from), q.key)) {
+			return false
+		}
+	}
+	for other := range a.borrowed {
+		if !p.Holds(other) {
 			return false
 		}
 	}

@@ -46,6 +46,15 @@ func (bound *Bound) addDeclared(scope *ir.Scope) {
 	}
 }
 
+// ReleaseStatements empties the bodies of the directives. A summary refers to those, and would keep most of the routine alive.
+func (bound *Bound) ReleaseStatements() {
+	for _, d := range bound.Directives {
+		if d.Body != nil {
+			d.Body.Stmts = nil
+		}
+	}
+}
+
 // Outside returns the directives of a unit that belong to no routine's body.
 func Outside(unit *ir.Unit) *Bound {
 	bound := &Bound{Unit: unit, Body: &ir.Block{}}

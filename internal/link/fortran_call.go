@@ -83,13 +83,9 @@ func (b *Binder) callGeneric(call *ir.Call, symbols []ir.Symbol, extendsOutside 
 	actuals := b.actuals(call.Args)
 	var best least[*ir.Routine]
 	for generic := range each[*ir.Generic](symbols) {
-		for _, specific := range generic.Specifics {
-			r := first[*ir.Routine](b.meaningOf(generic.Scope, specific).symbols)
-			if r == nil || slices.Contains(best.items, r) {
-				continue
-			}
-			if cost := b.fortranFit(actuals, r); cost < misfit && (!extendsOutside || cost == exact) {
-				best.offer(r, int(cost))
+		for _, s := range b.specificsOf(generic) {
+			if cost := b.fortranFit(actuals, s); cost < misfit && (!extendsOutside || cost == exact) && !slices.Contains(best.items, s.routine) {
+				best.offer(s.routine, int(cost))
 			}
 		}
 	}
@@ -149,7 +145,7 @@ func (b *Binder) fittingBindings(call *ir.Call, fun *ir.Member, record *ir.Recor
 					continue
 				}
 				if r := b.boundProcedure(binding); r != nil {
-					if cost := b.fortranFit(b.actuals(withPassedObject(call.Args, fun.Base, binding, r)), r); cost < misfit {
+					if cost := b.fortranFit(b.actuals(withPassedObject(call.Args, fun.Base, binding, r)), b.specificOf(r)); cost < misfit {
 						best.offer(binding, int(cost))
 					}
 				}

@@ -7,13 +7,10 @@ import (
 	"offlint/internal/ir"
 )
 
-func (b *Binder) fortranFit(actuals []actual, r *ir.Routine) cost {
-	dummies := params(b.signature(r))
-	missing := 0
-	for _, dummy := range dummies {
-		if !dummy.Attributes.Has(ir.Optional) {
-			missing++
-		}
+func (b *Binder) fortranFit(actuals []actual, s specific) cost {
+	r, dummies, missing := s.routine, s.dummies, s.required
+	if len(actuals) < missing {
+		return misfit
 	}
 	total := exact
 	for i, arg := range actuals {
@@ -25,7 +22,7 @@ func (b *Binder) fortranFit(actuals []actual, r *ir.Routine) cost {
 		if !dummy.Attributes.Has(ir.Optional) {
 			missing--
 		}
-		wanted := b.VarType(dummy)
+		wanted := s.types[at]
 		total += rankFit(arg.typ, wanted, r) + b.fortranTypeFit(arg, wanted.Element()) + b.memoryFit(arg.Value, dummy)
 	}
 	if missing > 0 {

@@ -41,6 +41,9 @@ type Program struct {
 	mentionsLock sync.Mutex
 	mentions     map[string][]*file
 
+	specificsLock sync.Mutex
+	specifics     map[*ir.Generic]*specificList
+
 	readings func() map[*source.File][]*file
 }
 
@@ -150,6 +153,7 @@ func (p *Program) Model() ir.Marks { return p.model }
 
 // Shed frees the answers that the program has kept. Nothing else may use it meanwhile.
 func (p *Program) Shed() {
+	p.specifics = nil
 	for _, f := range p.files {
 		*f = file{unit: f.unit, number: f.number, folder: f.folder, primary: f.primary, hasMain: f.hasMain, includers: f.includers}
 	}

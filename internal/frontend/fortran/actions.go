@@ -18,10 +18,7 @@ func (l *lowerer) action(s *syntax.Statement) {
 	}
 	switch first := s.First(); s.Kind {
 	case syntax.Assignment:
-		assign := l.assigns.one()
-		assign.Span, assign.Target, assign.Value = l.whole, l.expr(first), l.expr(first.Next())
-		assign.Points = s.TextOf(first.Following()) == "=>"
-		l.evaluate(assign)
+		l.evaluate(&ir.Assign{Node: l.here(), Target: l.expr(first), Value: l.expr(first.Next()), Points: s.TextOf(first.Following()) == "=>"})
 	case syntax.Call:
 		l.call(first)
 	case syntax.Directive:
@@ -51,20 +48,15 @@ func (l *lowerer) action(s *syntax.Statement) {
 	}
 }
 
-func (l *lowerer) evaluate(x ir.Expr) {
-	eval := l.evals.one()
-	eval.Span, eval.X = l.whole, x
-	l.add(eval)
-}
+func (l *lowerer) evaluate(x ir.Expr) { l.add(&ir.Eval{Node: l.here(), X: x}) }
 
 func (l *lowerer) call(callee syntax.Node) {
 	if !callee.Exists() {
 		l.add(l.unparsed(syntax.NotUnderstood))
 		return
 	}
-	call := l.calls.one()
 	tokens := l.statement.Tokens
-	call.Span, call.Statement = l.between(&tokens[0], &tokens[len(tokens)-1]), true
+	call := &ir.Call{Node: ir.Node{Span: l.between(&tokens[0], &tokens[len(tokens)-1])}, Statement: true}
 	var first syntax.Node
 	if launch := callee.Next(); launch.Exists() {
 		call.Launch, first = l.list(launch.Child()), launch.Next().Child()

@@ -25,9 +25,6 @@ type lowerer struct {
 	// trustIndentation is set on a second try, when end statements did not match their constructs.
 	trustIndentation bool
 	mismatches       int
-
-	evals   slab[ir.Eval]
-	assigns slab[ir.Assign]
 }
 
 // Lower parses the routine's body.

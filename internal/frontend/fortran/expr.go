@@ -10,6 +10,7 @@ import (
 )
 
 // A slab hands out values from arrays that grow, so that a node seldom costs an allocation.
+// In a body it is for leaves alone: a node that is kept would keep its neighbours, and their operands in turn.
 type slab[T any] struct {
 	free []T
 	size int
@@ -41,9 +42,6 @@ type expressions struct {
 	verbatim  bool
 
 	names    slab[ir.Name]
-	calls    slab[ir.Call]
-	args     slab[ir.Arg]
-	binaries slab[ir.Binary]
 	literals slab[ir.Literal]
 }
 
@@ -82,16 +80,13 @@ func (e *expressions) expr(n syntax.Node) ir.Expr {
 	case syntax.Constant:
 		return e.literal(n.First())
 	case syntax.Reference:
-		call := e.calls.one()
-		call.Span, call.Fun, call.Args = e.span(n), e.expr(n.Child()), e.arguments(n.Child().Next())
-		return call
+		return &ir.Call{Node: e.at(n), Fun: e.expr(n.Child()), Args: e.arguments(n.Child().Next())}
 	case syntax.Member:
 		field := n.Child().Next()
 		return &ir.Member{Node: e.at(n), Base: e.expr(n.Child()), Name: field.Word(), NameSpan: e.span(field)}
 	case syntax.Binary:
-		binary, left := e.binaries.one(), n.Child()
-		binary.Span, binary.Op, binary.X, binary.Y = e.span(n), left.Following().Op, e.expr(left), e.expr(left.Next())
-		return binary
+		left := n.Child()
+		return &ir.Binary{Node: e.at(n), Op: left.Following().Op, X: e.expr(left), Y: e.expr(left.Next())}
 	case syntax.Unary:
 		return e.unary(n)
 	case syntax.Coindexed:
@@ -134,7 +129,7 @@ func (e *expressions) arguments(n syntax.Node) []ir.Arg {
 	if !n.Exists() {
 		return nil
 	}
-	args := e.args.take(n.Count())
+	args := make([]ir.Arg, n.Count())
 	for i := range args {
 		args[i] = e.argument(n)
 		n = n.Next()
