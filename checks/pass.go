@@ -57,6 +57,8 @@ type Excuse struct {
 	Names         []string // the use of any of these
 	// ReportedAt are places in callees where the rule may report the same fault.
 	ReportedAt []source.Span
+	// Cited is a place that a finding of a higher level may give as evidence of the same fault.
+	Cited source.Span
 }
 
 // Conflicts returns the trace's conflicts of some kinds.

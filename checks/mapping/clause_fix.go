@@ -36,6 +36,10 @@ func clauseFor(family ir.Family, role ir.ClauseRole, item string) string {
 	return openings[family][role] + item + ")"
 }
 
+func clauseName(family ir.Family, role ir.ClauseRole) string {
+	return strings.Replace(strings.TrimSuffix(openings[family][role], "("), ": ", ":)", 1)
+}
+
 // dataDirective words an update, enter data or exit data directive for one item.
 func dataDirective(at repair.Place, family ir.Family, name string, role ir.ClauseRole, item string, more ...string) string {
 	if family == ir.OpenMP {
@@ -52,7 +56,7 @@ func changeRole(listed *flow.Event, role ir.ClauseRole) *fixes.Fix {
 	}
 	family := listed.Directive.Family
 	opening := openings[family][role]
-	b := fixes.NewBuilder("List " + checks.NameOf(listed.Expr) + " in `" + strings.Replace(strings.TrimSuffix(opening, "("), ": ", ":)", 1) + "`")
+	b := fixes.NewBuilder("List " + checks.NameOf(listed.Expr) + " in `" + clauseName(family, role) + "`")
 	for _, modifier := range slices.Backward(clause.Modifiers) {
 		if family == ir.OpenMP && slices.Contains([]string{"always", "close", "present"}, modifier) {
 			opening = strings.Replace(opening, "(", "("+modifier+", ", 1)

@@ -38,4 +38,24 @@ func checkStaleHostRead(pass *checks.Pass, trace *flow.Trace) {
 		}
 		pass.ReportUnless(checks.Excuse{UnifiedMemory: write.Kind != flow.Lend}, finding)
 	}
+	for _, conflict := range pass.Conflicts(state.Dropped) {
+		reportDropped(pass, trace, conflict)
+	}
+}
+
+// reportDropped speaks of a read that is out of sight, and so yields to a finding that shows one.
+func reportDropped(pass *checks.Pass, trace *flow.Trace, conflict state.Conflict) {
+	unmap, write := conflict.Event, conflict.Cause
+	related, reader := checks.Event(write, "written here, on the device"), "the caller"
+	if use := conflict.Third; use != nil {
+		related, reader = append(related, checks.Event(use, "this gets the host copy")...), checks.Quote(use.Call.Fun.Pos())
+	}
+	pass.ReportUnless(checks.Excuse{UnifiedMemory: true, Cited: write.Span}, &checks.Finding{
+		Level:   checks.Warning,
+		Message: fmt.Sprintf("what the kernel writes to %s is neither used nor copied back, so %s gets the old values", checks.NameOf(unmap.Expr), reader),
+		Span:    unmap.Span,
+		Related: slices.Concat(related, checks.Calls(unmap.Via)),
+		Repair:  func(checks.Survey) *fixes.Fix { return staleness{trace: trace, write: write}.copyOut(unmap) },
+		Help:    fmt.Sprintf("Copy it back, with `%s`.", clauseName(familyOf(unmap), ir.MapFrom)),
+	})
 }

@@ -53,16 +53,20 @@ type place struct {
 
 // withoutRepeats drops the reports that a caller has cleared, and those that only repeat a callee's at the call.
 func (r *run) withoutRepeats(all []reported) []reported {
-	cleared, taken := map[place]bool{}, map[place]bool{}
+	cleared, taken, cited := map[place]bool{}, map[place]bool{}, map[place]checks.Level{}
 	for _, at := range r.cleared {
 		cleared[at] = true
 	}
 	for _, report := range all {
 		taken[place{report.Finding.Rule, report.Finding.Span}] = true
+		for _, related := range report.Finding.Related {
+			at := place{report.Finding.Rule, related.Span}
+			cited[at] = max(cited[at], report.Finding.Level)
+		}
 	}
 	return slices.DeleteFunc(all, func(report reported) bool {
 		rule := report.Finding.Rule
-		return cleared[place{rule, report.Finding.Span}] ||
+		return cleared[place{rule, report.Finding.Span}] || cited[place{rule, report.Unless.Cited}] > report.Finding.Level ||
 			slices.ContainsFunc(report.Unless.ReportedAt, func(span source.Span) bool { return taken[place{rule, span}] && !cleared[place{rule, span}] })
 	})
 }
@@ -104,7 +108,12 @@ func (r *run) usesUnifiedModule(nodes []*node) bool {
 	binder := r.program.NewBinder()
 	for _, unit := range r.program.Units() {
 		for _, module := range unit.Modules {
-			if unit.UnifiedMemory && slices.ContainsFunc(nodes, func(n *node) bool { return binder.Imports(n.routine.Scope, module.Name) }) {
+			if unit.UnifiedMemory && slices.ContainsFunc(nodes, func(n *node) bool {
+				// Many programs of one tree may each have a module of that name.
+				own := n.routine.Unit()
+				hasNamesake := own != unit && slices.ContainsFunc(own.Modules, func(other *ir.Scope) bool { return other.Name == module.Name })
+				return !hasNamesake && binder.Imports(n.routine.Scope, module.Name)
+			}) {
 				return true
 			}
 		}

@@ -134,16 +134,6 @@ func (e *evaluator) enterThreads(directive *ir.Directive, enabled Cond) {
 	}
 }
 
-// hide records that code out of sight may have mapped, moved or waited for anything.
-func (e *evaluator) hide(site *Site) {
-	e.asyncMoved = e.asyncMoved || site.Row != nil && site.Row.Name == runtimes.SetDefaultAsync ||
-		site.Directive != nil && slices.ContainsFunc(site.Directive.Clauses, func(clause *ir.Clause) bool { return clause.Name == "default_async" })
-	sweeping := site.Directive != nil || site.Row != nil
-	if count := len(e.events); e.work == nil && (sweeping || count == 0 || e.events[count-1].Kind != Hidden || !e.Implies(e.when, e.events[count-1].When)) {
-		e.emit(Event{Kind: Hidden, When: e.when, Site: site, Sweeping: sweeping})
-	}
-}
-
 // dropDataEvents leaves of each use of data only that it happened.
 func (e *evaluator) dropDataEvents() {
 	for _, event := range e.events {

@@ -93,8 +93,7 @@ type Event struct {
 	Guarded bool
 	// DeviceTyped says that CUDA Fortran host code names the data as a device array, and Idle that a clause moves nothing.
 	DeviceTyped, Idle bool
-	// Sweeping says that a Hidden may affect all data, and not only what other code can name.
-	Sweeping bool
+	Upsets            Upset // of a Hidden
 	// Deferred says that the host does not wait for the work of a Launch or Enqueue.
 	Deferred bool
 	// Looped says that a callee does it in a loop, Serial that it is in a critical section, and Caught that it is in a try block.
@@ -311,7 +310,9 @@ func (e *evaluator) emit(event Event) *Event {
 	recorded := new(Event)
 	*recorded = event
 	if isUse {
-		event.Object().lastAccess[event.Kind] = recorded
+		if event.Object().lastAccess[event.Kind] = recorded; event.Kind == Write && event.Work != nil {
+			event.Object().lastAccess[Read] = nil // the next one makes use of these values
+		}
 	}
 	if len(e.events) < maxEvents {
 		e.events = append(e.events, recorded)

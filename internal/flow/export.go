@@ -70,7 +70,7 @@ func (e *evaluator) exportEvents(summary *Summary) {
 		}
 	}
 	if overflowed {
-		summary.events = append(summary.events, &Event{Kind: Hidden, When: Always, Site: &Site{Span: e.routine.Span, Routine: e.routine}})
+		summary.events = append(summary.events, &Event{Kind: Hidden, Upsets: NamedData, When: Always, Site: &Site{Span: e.routine.Span, Routine: e.routine}})
 		summary.Incomplete = true
 	}
 }
@@ -92,7 +92,7 @@ func (x *exporter) isBeyondReach(event *Event, object *Object) bool {
 }
 
 func (e *Event) asHidden() *Event {
-	return &Event{Kind: Hidden, When: e.When, Site: e.Site, Via: e.Via}
+	return &Event{Kind: Hidden, Upsets: NamedData, When: e.When, Site: e.Site, Via: e.Via}
 }
 
 func (x *exporter) visible(object *Object) bool {
@@ -122,7 +122,7 @@ func (x *exporter) exportControl(event *Event) {
 		return
 	}
 	if len(x.bySite[event.Site]) >= maxEventsAnObject || len(x.summary.events) >= maxSummaryEvents {
-		x.exportHidden(&Event{Kind: Hidden, When: Always, Site: event.Site})
+		x.exportHidden(&Event{Kind: Hidden, Upsets: NamedData, When: Always, Site: event.Site})
 		return
 	}
 	exported := x.export(event)
@@ -141,7 +141,7 @@ func (x *exporter) exportHidden(event *Event) {
 		x.drain = x.hidden
 		x.waits++
 	}
-	x.hidden.Sweeping = x.hidden.Sweeping || event.Sweeping
+	x.hidden.Upsets |= event.Upsets
 	x.hidden.When = x.bounded(x.Or(x.hidden.When, x.cond(event.When)))
 }
 

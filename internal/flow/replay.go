@@ -78,7 +78,7 @@ func (r *replayer) replayEvents() {
 			continue
 		}
 		event := *original
-		r.swept = r.swept || event.Sweeping
+		r.swept = r.swept || event.Upsets.Has(AllData)
 		if r.unplaced && original.Work == nil && original.Kind <= Pass {
 			event.Kind, event.ByName = Pass, true
 		}

@@ -96,7 +96,7 @@ const (
 	UpdatesHost            //
 	UpdatesDevice          //
 	SelectsDevice          //
-	Hides                  // may map, move or wait for anything
+	Hides                  // may wait for anything, and map or move its Subject; with no Subject or Queue, any data
 	CountsDevices          // as its result or through Out
 	GetsEnvironment        // gives the text of the variable Subject, likewise; a Dest gets its length or a status
 	Parses                 // gives the number in a text, likewise

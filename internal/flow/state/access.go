@@ -50,7 +50,9 @@ func (t *tracker) accessOneOfMany(event *flow.Event, d *data) {
 		t.checkMember(event, d, absent)
 	}
 	t.forget(d, flow.Always)
-	d.fresh = !onDevice
+	if !onDevice {
+		d.past = inSight
+	}
 }
 
 // accessOnly applies an access to memory that exists only on the device.
@@ -91,6 +93,7 @@ func (t *tracker) accessOnHost(event *flow.Event, d *data) {
 	case event.Kind == flow.Write:
 		if !d.object.Lent {
 			t.repair(&d.newerOnDevice, place, t.repairing(event))
+			t.repair(&d.unused, place, flow.Always)
 		}
 		t.establish(&d.newerOnHost, event)
 	default:
@@ -128,8 +131,9 @@ func (t *tracker) accessOnDevice(event *flow.Event, d *data) {
 		t.use(event, hostCopy, writes) // the kernel's own copy clause, left implicit
 	}
 	t.use(event, deviceCopy, writes)
+	t.noteUse(event, d)
 	switch {
-	case is != present:
+	case is != present && is != seemsPresent:
 		t.settle(d, place, t.repairing(event))
 	case isPointer(place):
 	case writes:
@@ -139,7 +143,7 @@ func (t *tracker) accessOnDevice(event *flow.Event, d *data) {
 		t.establish(&d.newerOnDevice, event)
 	default:
 		if cause := t.against(d.unset, event); cause != nil {
-			t.conflict(Conflict{Kind: Uninitialized, Event: event, Cause: cause, Third: t.against(d.newerOnHost, event), Unsure: !d.fresh && !d.object.Declared})
+			t.conflict(Conflict{Kind: Uninitialized, Event: event, Cause: cause, Third: t.against(d.newerOnHost, event), Unsure: d.unsure})
 		} else if cause := t.against(d.newerOnHost, event); cause != nil {
 			t.conflict(Conflict{Kind: StaleOnDevice, Event: event, Cause: cause, Third: t.why(d, event, flow.Map)})
 		}
@@ -173,7 +177,7 @@ func (t *tracker) checkMember(event *flow.Event, d *data, is presence) bool {
 		return false // OpenMP maps these with their record
 	case is == absent:
 		t.conflict(Conflict{Kind: MemberNotMapped, Event: event, Cause: mapped})
-	case len(d.mappings) == 1 && len(d.expected) == 0 && parent.fresh && t.mappedBefore(d.mappings[0].event, mapped, d):
+	case len(d.mappings) == 1 && len(d.expected) == 0 && parent.past == inSight && t.mappedBefore(d.mappings[0].event, mapped, d):
 		t.conflict(Conflict{Kind: MemberMappedEarly, Event: event, Cause: d.mappings[0].event, Third: mapped})
 	default:
 		return false

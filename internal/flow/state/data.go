@@ -1,8 +1,6 @@
 package state
 
 import (
-	"slices"
-
 	"offlint/internal/flow"
 	"offlint/internal/ir"
 	"offlint/internal/runtimes"
@@ -11,14 +9,15 @@ import (
 // data is the state of one object.
 type data struct {
 	object *flow.Object
-	// fresh says that nothing out of sight can have mapped it.
-	fresh bool
+	past   past
 	// repeated says that it is allocated in a loop, and so may stand for the data of all elements of an array.
 	repeated bool
 	// broken says that it was needed on the device while absent, after which nothing follows.
 	broken bool
 	// doubted says that a callee may have needed it so, after which only its absence is still followed.
 	doubted bool
+	// unsure says that it is unset only if nothing out of sight had mapped it.
+	unsure bool
 	// isKnown says that it is in the tracker's list of that name.
 	isKnown bool
 	// mappings has one entry for each reference to its device copy, and expected
@@ -28,6 +27,10 @@ type data struct {
 	idle *flow.Event
 
 	newerOnHost, newerOnDevice, unset, freed []fact
+	// unused holds the writes on the device whose values nothing has read or copied back.
+	unused []fact
+	// dropped is the Unmap that took the last of those away with the device copy.
+	dropped *flow.Event
 }
 
 func (t *tracker) dataOf(object *flow.Object) *data {
@@ -35,7 +38,10 @@ func (t *tracker) dataOf(object *flow.Object) *data {
 	if d == nil {
 		startsHere := object.Kind == flow.Outer && t.Routine.Traits.Has(ir.Main) && !t.hidden && object.Var.Common == "" &&
 			object.Var.Scope != nil && (object.Var.Scope.Unit.Language == ir.Fortran || object.Var.Scope.Kind == ir.FileScope || object.Var.Scope.Kind == ir.NamespaceScope)
-		d = &data{object: object, fresh: (object.Kind == flow.Own && object.Var != nil || startsHere) && object.Space == runtimes.HostSpace}
+		d = &data{object: object}
+		if (object.Kind == flow.Own && object.Var != nil || startsHere) && object.Space == runtimes.HostSpace {
+			d.past = inSight
+		}
 		t.data[object] = d
 	}
 	if !d.isKnown {
@@ -44,114 +50,22 @@ func (t *tracker) dataOf(object *flow.Object) *data {
 	return d
 }
 
-// presence says whether data has a device copy.
-type presence uint8
-
-const (
-	maybePresent presence = iota
-	present
-	absent
-)
-
-func (t *tracker) presenceOf(d *data, place *flow.Place, when flow.Cond) presence {
-	if d.object.Declared {
-		return present
-	}
-	covered, touched := flow.Never, false
-	for _, facts := range [...][]fact{d.mappings, d.expected} {
-		for _, f := range facts {
-			if overlaps(f.event.Target.Place, place) && t.Overlap(f.when, when) {
-				if touched = true; place.Within(f.event.Target.Place) {
-					covered = t.Or(covered, f.when)
-				}
-			}
-		}
-	}
-	switch {
-	case touched && t.Implies(when, covered):
-		return present
-	case !touched && d.fresh:
-		return absent
-	}
-	return maybePresent
-}
-
-// keeper returns the earliest event that keeps some data present, or nil.
-func (t *tracker) keeper(d *data, when flow.Cond) *flow.Event {
-	for _, f := range slices.Concat(d.mappings, d.expected) {
-		if t.Overlap(f.when, when) {
-			return f.event
-		}
-	}
-	return nil
-}
-
 // settle undoes all that is known of which copy is current.
 func (t *tracker) settle(d *data, place *flow.Place, when flow.Cond) {
 	t.repair(&d.newerOnHost, place, when)
 	t.repair(&d.newerOnDevice, place, when)
 	t.repair(&d.unset, place, when)
-}
-
-// forget gives up on an object, apart from its being freed.
-func (t *tracker) forget(d *data, when flow.Cond) {
-	t.settle(d, nil, when)
-	d.fresh, d.expected, d.mappings = false, nil, nil
-	if d.object.Rebound {
-		d.freed = nil
-	}
-	t.forgetUses(d.object)
-}
-
-func (t *tracker) pass(event *flow.Event, d *data) {
-	if !event.ByName && event.InKernel() {
-		t.checkLive(event, d)
-	}
-	switch when := t.repairing(event); {
-	case event.OnDevice() || event.InKernel():
-		t.repair(&d.newerOnHost, nil, when)
-		t.repair(&d.unset, nil, when)
-	case event.KeepsMapping:
-		t.settle(d, nil, when)
-		t.forgetUses(d.object)
-	case event.SparesMapping():
-		t.settle(d, event.Target.Place, when)
-	default:
-		t.forget(d, when)
-	}
-}
-
-// hide gives up on all that code out of sight can reach.
-func (t *tracker) hide(event *flow.Event) {
-	t.hidden, t.freedFrom = true, nil
-	t.finish(t.repairing(event), func(w *work) bool { return w.event.Runtime != runtimes.MPI })
-	// A call reaches locals only through its arguments, which are events of their own.
-	// One that changes the device still hides what is mapped.
-	for _, d := range t.known {
-		byCall := !event.Sweeping || event.Via != nil && d.fresh && len(d.mappings) == 0
-		if !byCall || d.object.Kind != flow.Own && (d.object.Kind != flow.Allocation || d.object.Escapes || d.object.Lost || isHeldOutside(d.object)) {
-			if d.object.Space == runtimes.DeviceSpace && d.object.Kind == flow.Allocation && !d.object.Escapes && event.Row != nil && event.Row.Does == runtimes.SelectsDevice {
-				continue
-			}
-			// It may have been allocated again, as a CUDA graph does at the same address.
-			t.forget(d, t.repairing(event))
-			d.freed = nil
-			d.isKnown = len(d.newerOnHost)+len(d.newerOnDevice)+len(d.unset) > 0
-		}
-	}
-	t.known = slices.DeleteFunc(t.known, func(d *data) bool { return !d.isKnown })
-}
-
-// isHeldOutside reports whether an allocation was given to a variable that other routines can name.
-func isHeldOutside(object *flow.Object) bool {
-	return object.StoredIn != nil && object.StoredIn.Object.Kind != flow.Own
+	t.repair(&d.unused, place, flow.Always)
 }
 
 func (t *tracker) allocate(event *flow.Event, d *data) {
 	if d.object.Static != nil {
 		return // an earlier call may have made and filled it
 	}
-	*d = data{object: d.object, isKnown: true, fresh: d.object.Space == runtimes.HostSpace, repeated: event.Loop != nil || event.Looped}
+	*d = data{object: d.object, isKnown: true, repeated: event.Loop != nil || event.Looped}
+	if d.object.Space == runtimes.HostSpace {
+		d.past = inSight
+	}
 	t.forgetUses(d.object)
 	if d.object.Space == runtimes.DeviceSpace && event.Row != nil || d.object.Declared {
 		t.establish(&d.unset, event)
@@ -172,7 +86,7 @@ func (t *tracker) free(event *flow.Event, d *data) {
 	for _, m := range d.mappings {
 		// One Expire stands for every way out of a block, so an unmap on some of them is not enough.
 		leftEarly := event.Kind == flow.Expire && t.again == nil && !m.event.Guarded && t.Implies(event.When, m.event.When) && t.Overlap(event.When, m.when) && t.returnsEarly(event)
-		if (t.bites(m, event) || leftEarly) && !d.object.Declared {
+		if m.lapse == watched && (t.bites(m, event) || leftEarly) && !d.object.Declared {
 			t.conflict(Conflict{Kind: FreedWhileMapped, Event: event, Cause: m.event})
 			delete(t.freedFrom, placeOf(event.Other))
 			t.forget(d, event.When)

@@ -13,6 +13,7 @@ type fact struct {
 	doubt flow.Cond // under which something may have undone it
 	// dents counts the events that have undone it under some condition only, and the code out of sight that it has outlived.
 	dents int32
+	lapse lapse // of a mapping
 }
 
 // maxFacts bounds each list of facts; the oldest give way.

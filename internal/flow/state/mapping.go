@@ -26,20 +26,23 @@ func (t *tracker) mapData(event *flow.Event, d *data) {
 		t.transfer(event, toDevice)
 		t.settle(d, place, when)
 	case !motion.Maps():
-	case motion.MovesIn() && (was != present || motion.Always):
+	case motion.MovesIn() && (was != present || motion.Always || event.Target.Part):
 		if was == absent || motion.Always {
 			t.transfer(event, toDevice)
+		}
+		if cause := t.against(d.newerOnDevice, event); cause != nil && was == absent && t.again == nil {
+			t.conflict(Conflict{Kind: StaleOnHost, Event: event, Cause: cause})
 		}
 		t.settle(d, place, when)
 	case motion.MovesIn():
 		d.idle = idle(event)
 	case motion.Zeroed && was != present:
 		t.settle(d, place, when)
-	case was == absent:
-		t.settle(d, place, when)
+	case was == absent || was == seemsAbsent && t.hasTwoCopies(d.object):
+		t.repair(&d.newerOnHost, place, when)
+		t.repair(&d.newerOnDevice, place, when)
 		t.establish(&d.unset, event)
-	case len(d.mappings)+len(d.expected) == 0 && d.object.Kind == flow.Pointee && !t.hidden && event.Via == nil && len(d.newerOnHost) == 0:
-		t.establish(&d.unset, event) // unless a caller has mapped it
+		d.unsure, d.unused = was != absent, nil
 	}
 	if motion.Maps() && (t.again == nil || motion.Structured || !slices.ContainsFunc(d.mappings, func(m fact) bool { return m.event == event })) {
 		if len(d.mappings) >= maxFacts {
@@ -73,6 +76,8 @@ func (t *tracker) checkDirection(update *flow.Event, overwritten []fact, kind Ki
 // expect applies a clause that needs its data to be present.
 func (t *tracker) expect(event *flow.Event, d *data, was presence) {
 	switch {
+	case event.Motion.Lenient && d.past == unmarked:
+		d.past = marked
 	case event.Motion.Lenient || was == present:
 	case was == absent && t.hasTwoCopies(d.object):
 		t.missing(event, event, d)
@@ -86,7 +91,11 @@ func (t *tracker) unmapData(event *flow.Event, d *data) {
 		return
 	}
 	place, motion, when := event.Target.Place, event.Motion, t.repairing(event)
-	if !t.release(event, d) || motion.Finalize {
+	wasMappedHere := t.release(event, d)
+	if !wasMappedHere && d.past == unmarked {
+		d.past = marked
+	}
+	if !wasMappedHere || motion.Finalize {
 		t.repair(&d.expected, place, flow.Always)
 	}
 	remains := t.presenceOf(d, place, event.When)
@@ -94,6 +103,7 @@ func (t *tracker) unmapData(event *flow.Event, d *data) {
 	case motion.MovesOut() && (remains != present || motion.Always):
 		t.transfer(event, toHost)
 		t.repair(&d.newerOnDevice, place, when)
+		d.unused = nil
 	case motion.MovesOut():
 		d.idle = idle(event)
 	case remains == absent:
@@ -103,8 +113,8 @@ func (t *tracker) unmapData(event *flow.Event, d *data) {
 		t.repair(&d.newerOnHost, place, when)
 		t.repair(&d.unset, place, when)
 	}
-	if remains == maybePresent && !motion.Structured {
-		t.repair(&d.newerOnDevice, place, when)
+	if wasMappedHere && (remains == absent || remains == seemsAbsent) {
+		d.dropped = event
 	}
 }
 

@@ -18,6 +18,7 @@ type Kind uint8
 const (
 	StaleOnHost       Kind = iota // a read on the host; the write on the device, or the Lend
 	StaleOnDevice                 // a read on the device; the write on the host
+	Dropped                       // an Unmap that copies nothing back; a write on the device that nothing has used. Third is a call that gets the data.
 	Uninitialized                 // a read on the device; the Map or Allocate that made the copy
 	CopiedBackwards               // a copy's read of device memory that was never written; the Allocate
 	NotPresent                    // a Map, or an access under default(present); none
@@ -82,6 +83,7 @@ func Follow(trace *flow.Trace) *Report {
 		return &t.report
 	}
 	t.follow(trace.Events, nil)
+	t.checkResults()
 	return &t.report
 }
 
@@ -177,7 +179,7 @@ func (t *tracker) applyToData(event *flow.Event, d *data) {
 	case event.Kind == flow.Move || event.Kind == flow.Subtract || event.Kind == flow.Overstep || event.Kind == flow.Claim:
 	case event.Kind == flow.Pass:
 		t.pass(event, d)
-	case event.Target.Many && event.IsAccess() && d.fresh && d.repeated && !event.Partly && len(d.mappings) == 0:
+	case event.Target.Many && event.IsAccess() && d.past == inSight && d.repeated && !event.Partly && len(d.mappings) == 0:
 		t.accessOneOfMany(event, d)
 	case event.Target.Many || event.Partly || d.broken && event.Kind != flow.Allocate:
 		t.forget(d, flow.Always)

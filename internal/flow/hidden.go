@@ -1,0 +1,53 @@
+package flow
+
+import (
+	"slices"
+
+	"offlint/internal/ir"
+	"offlint/internal/runtimes"
+)
+
+// Upset is a set of things that code out of sight may have done, besides waiting for any work.
+type Upset uint8
+
+// The upsets.
+const (
+	// NamedData is anything, to the data that other code can name.
+	NamedData Upset = 1 << iota
+	// AllData is the same to local data too.
+	AllData
+	// CurrentDevice is the choice of another device, which has other copies.
+	CurrentDevice
+)
+
+// Has reports whether the set holds any of some upsets.
+func (u Upset) Has(some Upset) bool { return u&some != 0 }
+
+// hide records that code out of sight has run.
+func (e *evaluator) hide(site *Site) {
+	e.asyncMoved = e.asyncMoved || site.Row != nil && site.Row.Name == runtimes.SetDefaultAsync ||
+		site.Directive != nil && slices.ContainsFunc(site.Directive.Clauses, func(clause *ir.Clause) bool { return clause.Name == "default_async" })
+	if e.work != nil {
+		return
+	}
+	upsets := upsetsAt(site)
+	if count := len(e.events); count > 0 {
+		if last := e.events[count-1]; last.Kind == Hidden && upsets&^last.Upsets == 0 && e.Implies(e.when, last.When) {
+			return
+		}
+	}
+	e.emit(Event{Kind: Hidden, When: e.when, Site: site, Upsets: upsets})
+}
+
+func upsetsAt(site *Site) Upset {
+	switch row, directive := site.Row, site.Directive; {
+	case row != nil && row.Does == runtimes.SelectsDevice, directive != nil && directive.Unread == nil && directive.Traits.Has(ir.SetDevice):
+		return CurrentDevice
+	case row != nil && row.Does == runtimes.Hides && (row.Takes(runtimes.Subject) || row.Takes(runtimes.Queue)),
+		directive != nil && directive.Unread == nil && directive.Traits.Has(ir.Dispatch):
+		return 0 // what it is given is an event of its own
+	case row != nil || directive != nil:
+		return NamedData | AllData
+	}
+	return NamedData
+}

@@ -1,0 +1,91 @@
+package state
+
+import (
+	"slices"
+
+	"offlint/internal/flow"
+)
+
+// past says how much is known of the mappings that code out of sight has given some data.
+type past uint8
+
+const (
+	// unmarked data may have been mapped by a caller or a library, but nothing suggests it.
+	unmarked past = iota
+	// inSight data has no mappings but those that the trace shows.
+	inSight
+	// marked data has met code that may well have mapped it.
+	marked
+)
+
+// lapse says what has happened since a mapping was last known to be in force.
+type lapse uint8
+
+const (
+	watched lapse = iota
+	// unwatched is after code out of sight, which could have undone it but seldom does.
+	unwatched
+	// elsewhere is after the choice of a device, which may be another.
+	elsewhere
+)
+
+// presence says whether data has a device copy.
+type presence uint8
+
+const (
+	maybePresent presence = iota
+	present
+	// seemsPresent is data with an unwatched mapping, and seemsAbsent unmarked data with none.
+	seemsPresent
+	seemsAbsent
+	absent
+)
+
+func (t *tracker) presenceOf(d *data, place *flow.Place, when flow.Cond) presence {
+	if d.object.Declared {
+		return present
+	}
+	var covered [elsewhere + 1]flow.Cond
+	touched := false
+	for _, facts := range [...][]fact{d.mappings, d.expected} {
+		for _, f := range facts {
+			if overlaps(f.event.Target.Place, place) && t.Overlap(f.when, when) {
+				if touched = true; place.Within(f.event.Target.Place) {
+					covered[f.lapse] = t.Or(covered[f.lapse], f.when)
+				}
+			}
+		}
+	}
+	switch {
+	case touched && t.Implies(when, covered[watched]):
+		return present
+	case touched && covered[unwatched] != flow.Never && t.Implies(when, t.Or(covered[watched], covered[unwatched])):
+		return seemsPresent
+	case !touched && d.past == inSight:
+		return absent
+	case !touched && d.past == unmarked:
+		return seemsAbsent
+	}
+	return maybePresent
+}
+
+// keeper returns the earliest event that keeps some data present, or nil.
+func (t *tracker) keeper(d *data, when flow.Cond) *flow.Event {
+	for _, f := range slices.Concat(d.mappings, d.expected) {
+		if t.Overlap(f.when, when) {
+			return f.event
+		}
+	}
+	return nil
+}
+
+// lapseMappings weakens what is known of an object's mappings. No other code can end a region's.
+func (d *data) lapseMappings(to lapse) {
+	for _, facts := range [...][]fact{d.mappings, d.expected} {
+		for index := range facts {
+			if f := &facts[index]; to == elsewhere || !f.event.Motion.Structured || !f.event.Motion.Maps() {
+				f.lapse, d.past = max(f.lapse, to), marked
+			}
+		}
+	}
+}

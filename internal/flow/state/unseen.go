@@ -1,0 +1,98 @@
+package state
+
+import (
+	"slices"
+
+	"offlint/internal/flow"
+	"offlint/internal/ir"
+	"offlint/internal/runtimes"
+)
+
+// forget gives up on an object, apart from its being freed.
+func (t *tracker) forget(d *data, when flow.Cond) {
+	t.loseSight(d, when)
+	d.past, d.expected, d.mappings = marked, nil, nil
+}
+
+// loseSight applies code that may have done anything with an object, but shows no sign of mapping or unmapping it.
+func (t *tracker) loseSight(d *data, when flow.Cond) {
+	t.settle(d, nil, when)
+	if d.past == inSight {
+		d.past = unmarked
+	}
+	d.lapseMappings(unwatched)
+	if d.object.Rebound {
+		d.freed = nil
+	}
+	t.forgetUses(d.object)
+}
+
+func (t *tracker) pass(event *flow.Event, d *data) {
+	if !event.ByName && event.InKernel() {
+		t.checkLive(event, d)
+	}
+	if isPlainCall(event) && !event.OnDevice() && !event.InKernel() {
+		t.checkDropped(d, event)
+	}
+	switch when := t.repairing(event); {
+	case event.OnDevice() || event.InKernel():
+		t.repair(&d.newerOnHost, nil, when)
+		t.repair(&d.unset, nil, when)
+		d.unused = nil
+	case event.KeepsMapping:
+		t.settle(d, nil, when)
+		t.forgetUses(d.object)
+	case event.SparesMapping():
+		t.settle(d, event.Target.Place, when)
+	case isPlainCall(event):
+		t.loseSight(d, when)
+	default:
+		t.forget(d, when)
+	}
+}
+
+// isPlainCall reports whether a Pass is an argument of a call on the host that no runtime's table describes.
+func isPlainCall(pass *flow.Event) bool {
+	return pass.Call != nil && pass.Row == nil && !pass.ByName
+}
+
+// hide gives up on all that code out of sight can reach.
+func (t *tracker) hide(event *flow.Event) {
+	t.hidden, t.freedFrom = t.hidden || event.Upsets.Has(flow.NamedData), nil
+	when := t.repairing(event)
+	t.finish(when, func(w *work) bool { return w.event.Runtime != runtimes.MPI })
+	for _, d := range t.known {
+		if event.Upsets.Has(flow.CurrentDevice) {
+			d.lapseMappings(elsewhere)
+		}
+		// A call reaches locals only through its arguments, which are events of their own.
+		switch {
+		case event.Upsets.Has(flow.AllData) && (event.Via == nil || d.past != inSight || len(d.mappings) > 0):
+			t.forget(d, when)
+		case !event.Upsets.Has(flow.NamedData) || isLocal(d.object):
+			continue
+		case isFortranDummy(d.object):
+			t.forgetUses(d.object)
+			continue
+		default:
+			t.loseSight(d, when)
+		}
+		// It may have been allocated again, as a CUDA graph does at the same address.
+		d.freed = nil
+		d.isKnown = len(d.newerOnHost)+len(d.newerOnDevice)+len(d.unset)+len(d.mappings)+len(d.expected) > 0
+	}
+	t.known = slices.DeleteFunc(t.known, func(d *data) bool { return !d.isKnown })
+}
+
+// isLocal reports whether no other routine has a name for an object.
+func isLocal(object *flow.Object) bool {
+	heldOutside := object.StoredIn != nil && object.StoredIn.Object.Kind != flow.Own
+	return object.Kind == flow.Own || object.Kind == flow.Allocation && !object.Escapes && !object.Lost && !heldOutside
+}
+
+// isFortranDummy reports whether an object is an argument that the language forbids other code to change by another name.
+func isFortranDummy(object *flow.Object) bool {
+	holder := object.Holder()
+	return holder != nil && holder.Parent == nil && holder.Object.Kind == flow.Parameter && holder.Var != nil && holder.Var.Scope != nil &&
+		holder.Var.Scope.Unit.Language == ir.Fortran && !holder.Var.Attributes.Has(ir.FortranPointer|ir.Allocatable|ir.Target)
+}
