@@ -28,7 +28,7 @@ func checkValidity(pass *checks.Pass, bound *link.Bound) {
 	omissions := bound.Omissions()
 	reported := map[*ir.Directive]bool{}
 	for _, fault := range inOrderOfBlame(bound.Faults) {
-		if reported[fault.Directive] || isBareSentinel(fault.Directive) || isOfNesting(fault) && explainedElsewhere(bound, fault) {
+		if reported[fault.Directive] || isBareSentinel(fault.Directive) || isSketch(fault) || isOfNesting(fault) && explainedElsewhere(bound, fault) {
 			continue
 		}
 		reported[fault.Directive] = true
@@ -65,6 +65,11 @@ func inOrderOfBlame(faults []directive.Fault) []directive.Fault {
 
 // isBareSentinel holds for a line with nothing after its sentinel, which compilers take for a comment.
 func isBareSentinel(d *ir.Directive) bool { return d.Name == "" && !d.IsEnd && d.Unread == nil }
+
+// isSketch holds for an ellipsis in place of clauses, as in an excerpt that no one compiles.
+func isSketch(fault directive.Fault) bool {
+	return fault.Kind == directive.Malformed && fault.Span.Text() == "..."
+}
 
 func isOfNesting(fault directive.Fault) bool {
 	return directive.UnbalancedEnd <= fault.Kind && fault.Kind <= directive.CollapseTooDeep

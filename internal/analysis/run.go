@@ -179,7 +179,9 @@ func (r *run) analyse(w *worker, n *node) *analysed {
 	trace, result.summary = flow.Analyze(n.routine, bound.Body, context)
 	result.concerns = result.summary.Concerns()
 	follow := sync.OnceValue(func() *state.Report { return state.Follow(trace) })
-	kernels := sync.OnceValue(func() *sharing.Facts { return sharing.Analyze(context.Binder, trace, n.reachesBarrier) })
+	kernels := sync.OnceValue(func() *sharing.Facts {
+		return sharing.Analyze(context.Binder, trace, sharing.Situation{ReachesBarrier: n.reachesBarrier, WithoutOpenACC: context.WithoutOpenACC, Primary: result.situation.primary})
+	})
 	pass := new(checks.Pass)
 	for _, rule := range r.options.Rules {
 		if r.stopIfCancelled(); rule.Trace != nil {

@@ -17,6 +17,7 @@ type Assumptions struct {
 	aliasUnits map[keyQuery][]*ir.Unit
 	contexts   map[*ir.Unit][]inclusion
 	shared     map[sharedQuery]*ir.Variable
+	readings   map[*ir.Unit][]*ir.Unit
 	// borrowed are those behind the answers that other binders have worked out.
 	borrowed map[*Assumptions]struct{}
 }
@@ -36,6 +37,7 @@ func (b *Binder) Assumptions() *Assumptions {
 	a := b.assumed
 	a.modules, a.reachable, a.aliasUnits = maps.Clone(a.modules), maps.Clone(a.reachable), maps.Clone(a.aliasUnits)
 	a.contexts, a.shared, a.borrowed = maps.Clone(a.contexts), maps.Clone(a.shared), maps.Clone(a.borrowed)
+	a.readings = maps.Clone(a.readings)
 	return &a
 }
 
@@ -61,6 +63,11 @@ func (p *Program) Holds(a *Assumptions) bool {
 	}
 	for q, units := range a.aliasUnits {
 		if !slices.Equal(units, p.aliasUnits(p.file(q.from), q.key)) {
+			return false
+		}
+	}
+	for unit, others := range a.readings {
+		if !slices.Equal(others, p.otherReadings(unit)) {
 			return false
 		}
 	}
@@ -131,6 +138,15 @@ func (b *Binder) canonical(v *ir.Variable) *ir.Variable {
 	}
 	q := sharedQuery{b.scope.Unit, v}
 	return remember(&b.assumed.shared, q, func() *ir.Variable { return b.program.sharedVariable(q) })
+}
+
+// OtherReadings returns the alternates of a unit's file.
+func (b *Binder) OtherReadings(unit *ir.Unit) []*ir.Unit {
+	return remember(&b.assumed.readings, unit, func() []*ir.Unit { return b.program.otherReadings(unit) })
+}
+
+func (p *Program) otherReadings(unit *ir.Unit) []*ir.Unit {
+	return slices.DeleteFunc(slices.Clone(p.alternates), func(other *ir.Unit) bool { return other.File != unit.File })
 }
 
 func (b *Binder) model() ir.Marks {

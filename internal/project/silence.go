@@ -21,10 +21,11 @@ type silencer struct {
 	workspace *Workspace
 	reading   *reading
 	used      map[suppress.Name]bool
+	indexes   map[*source.File]*suppress.Index
 }
 
 func newSilencer(w *Workspace, r *reading) *silencer {
-	return &silencer{workspace: w, reading: r, used: map[suppress.Name]bool{}}
+	return &silencer{workspace: w, reading: r, used: map[suppress.Name]bool{}, indexes: map[*source.File]*suppress.Index{}}
 }
 
 // filter returns the findings that are not silenced at any of their locations.
@@ -40,16 +41,23 @@ func (s *silencer) filter(findings []*checks.Finding) []*checks.Finding {
 
 func (s *silencer) suppresses(place source.Span, rule *checks.Rule) bool {
 	suppressed := false
-	for _, comment := range s.commentsIn(s.workspace.files.content(place.File.Path)) {
+	for _, comment := range s.indexOf(place.File).At(place) {
 		for _, name := range comment.Names {
 			// A comment for a group or for everything would otherwise always excuse itself.
 			applies := name.Text == rule.Name || rule != meta.UnusedSuppression && config.Selector(name.Text).Covers(rule)
-			if applies && comment.Reaches(place) {
+			if applies {
 				s.used[name], suppressed = true, true
 			}
 		}
 	}
 	return suppressed
+}
+
+func (s *silencer) indexOf(file *source.File) *suppress.Index {
+	if s.indexes[file] == nil {
+		s.indexes[file] = suppress.NewIndex(s.commentsIn(s.workspace.files.content(file.Path)))
+	}
+	return s.indexes[file]
 }
 
 func (s *silencer) commentsIn(c *content) []*suppress.Comment {
@@ -74,6 +82,7 @@ func (s *silencer) unused(contents []*content, found []*checks.Finding) []*check
 		}
 	}
 	var findings []*checks.Finding
+	known := config.Catalogue(all.Rules()).Names()
 	for _, c := range contents {
 		comments := s.commentsIn(c)
 		if len(comments) == 0 {
@@ -82,7 +91,7 @@ func (s *silencer) unused(contents []*content, found []*checks.Finding) []*check
 		wasChecked := s.checkedComments(c.file)
 		for _, comment := range comments {
 			checked := !partlyRead[c.file] && wasChecked(comment)
-			findings = append(findings, meta.ReviewSuppression(comment, config.Catalogue(all.Rules()).Names(), func(name suppress.Name) bool {
+			findings = append(findings, meta.ReviewSuppression(comment, known, func(name suppress.Name) bool {
 				return checked && !s.used[name] && s.ranAll(config.Selector(name.Text))
 			})...)
 		}

@@ -63,7 +63,7 @@ func (w *walker) splits(g *guard) bool {
 	switch exit := g.exit.(type) {
 	case *ir.Return:
 		// CUDA and HIP do not wait for threads that have ended.
-		return w.model == SYCL
+		return w.model == SYCL && (!w.grid.fitted || !g.mayFitGroup)
 	case *ir.Jump:
 		return exit.Kind != ir.Goto
 	}

@@ -34,7 +34,7 @@ func (w *walker) directive(d *ir.Directive) {
 		w.block(d.Body)
 		w.lock = outer.lock
 		return
-	case d.Unread != nil || d.Traits.Has(ir.Task) || slices.Contains(leaves(d), "taskloop") || d.Traits.Has(ir.SharedLoop|ir.Distribute) && loopOf(d.Body) == nil:
+	case hidesClauses(d) || d.Traits.Has(ir.Task) || slices.Contains(leaves(d), "taskloop") || d.Traits.Has(ir.SharedLoop|ir.Distribute) && loopOf(d.Body) == nil:
 		w.apart(d)
 	case d.Family == ir.OpenMP:
 		w.openMP(d)
@@ -46,6 +46,11 @@ func (w *walker) directive(d *ir.Directive) {
 	}
 	w.axis, w.level, w.lane = outer.axis, level, lane
 	w.phase++
+}
+
+// hidesClauses reports whether a directive may have clauses that are not in sight.
+func hidesClauses(d *ir.Directive) bool {
+	return d.Unread != nil || slices.Contains(leaves(d), "metadirective")
 }
 
 // apart walks a construct whose sharing is not known, for its calls alone.

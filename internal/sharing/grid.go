@@ -29,6 +29,7 @@ type grid struct {
 	used axes
 	// tiled holds the axes that subscript a group's own memory.
 	tiled axes
+	shape
 }
 
 func (a *analysis) newGridWalker(model Model, routine *ir.Routine) *walker {
@@ -62,12 +63,15 @@ func (a *analysis) deviceFunction() {
 		model = SYCL
 	}
 	w := a.newGridWalker(model, a.routine)
-	w.orphaned = true
+	w.orphaned, w.grid.fitted = true, len(callersOf(a.routine)) > 0
 	for _, param := range a.routine.Scope.Declarations().Params {
 		v := w.fresh(anything)
 		v.handle = runtimes.DeviceType(lastName(a.binder.VarType(param)))
 		w.declare(param)
 		w.set(param, v)
+		if param.Attributes.Has(ir.ByReference) && v.handle == runtimes.NoWord {
+			w.variables[param].place.home = groupLevel // it may be the group's own memory
+		}
 	}
 	w.block(a.body)
 	w.findDivergences()
@@ -114,7 +118,10 @@ func (a *analysis) parallelFor(launch *ir.Call) {
 		return
 	}
 	w := a.newGridWalker(SYCL, routine)
-	w.span = launch.Fun.Pos()
+	w.span, w.grid.shape = launch.Fun.Pos(), a.shapeOf(launch)
+	if w.grid.single {
+		return
+	}
 	for axis := w.axis; axis != nil; axis = axis.outer {
 		axis.Span = w.span
 	}

@@ -8,13 +8,16 @@ type test struct {
 	selects axes // some pass by an equality, as in a colouring
 	// few is set where only so many of the first threads pass.
 	few int64
+	// mayFitGroup says that the test compares a thread's number in its group with a size
+	// that is known only at run time. A group that is made to that size passes it as one.
+	mayFitGroup bool
 }
 
 func (t test) and(o test) test {
 	if t.few == 0 || o.few != 0 && o.few < t.few {
 		t.few = o.few
 	}
-	return test{t.picks | o.picks, t.selects | o.selects, t.few}
+	return test{t.picks | o.picks, t.selects | o.selects, t.few, t.mayFitGroup || o.mayFitGroup}
 }
 
 func (t test) or(o test) test {
@@ -86,7 +89,8 @@ func (w *walker) below(x, y value, slack int64) test {
 	limit, isConstant := y.asConstant()
 	of := x.variation()
 	if !isConstant || of.exact == 0 {
-		return test{selects: of.remainder}
+		local := of.surely&threadAxes != 0 && of.surely&groupAxes == 0
+		return test{selects: of.remainder, mayFitGroup: w.grid != nil && local && !isConstant && y.variation().surely == 0}
 	}
 	// Fortran counts from one.
 	if few := limit + slack - int64(bit(w.frame.fortran)); few > 1 {
@@ -170,6 +174,16 @@ func (c *context) excludes(other *context) bool {
 			if g.outcome != h.outcome && same(g.condition, h.condition) {
 				return true
 			}
+		}
+	}
+	return false
+}
+
+// isUnder reports whether code runs only where a guard's condition has its outcome.
+func (c *context) isUnder(outer *guard) bool {
+	for g := c.guard; g != nil; g = g.outer {
+		if g.outcome == outer.outcome && same(g.condition, outer.condition) {
+			return true
 		}
 	}
 	return false

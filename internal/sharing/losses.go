@@ -42,7 +42,7 @@ func (w *walker) findLosses() {
 		w.checkPrivate(private)
 	}
 	region := w.region
-	if region == nil || region.Traits.Has(ir.CompilerDecides) || region.Unread != nil || named(region, "defaultmap") != nil {
+	if region == nil || region.Traits.Has(ir.CompilerDecides) || hidesClauses(region) || named(region, "defaultmap") != nil {
 		return
 	}
 	// A scalar that no clause names is firstprivate.
@@ -61,6 +61,9 @@ func (w *walker) isPrivateByDefault(v *ir.Variable) bool {
 	p := w.variables[v].place
 	if p == nil || p.own || w.variables[v].alias || v.Storage == ir.Static || v.Attributes.Has(shared) || !isNumber(w.binder.VarType(v)) || w.isMapped(v) {
 		return false
+	}
+	if w.model == OpenMP && v.Attributes.Has(ir.Target) {
+		return false // it is mapped both ways
 	}
 	return !Lists(w.region, v) &&
 		!slices.ContainsFunc(w.Accumulations, func(a Accumulation) bool { return a.root == v }) &&
@@ -136,6 +139,8 @@ func (w *walker) checkResult(loss Loss, v *ir.Variable) {
 	switch {
 	case loss.Needed != nil && temporary && hasOwnValue(v, before):
 		return
+	case loss.Needed != nil && w.expectsOldValue(uses[at], before, after):
+		return
 	case loss.Needed == nil && (temporary || !isResult(v, w.routine) || slices.ContainsFunc(after, changes)):
 		return
 	}
@@ -143,6 +148,22 @@ func (w *walker) checkResult(loss Loss, v *ir.Variable) {
 	_, loss.Literal = uses[at].value.(*ir.Literal)
 	loss.Temporary, loss.Always = temporary, !uses[at].at.branchesWithin(loss.Directive)
 	w.Losses = append(w.Losses, loss)
+}
+
+// expectsOldValue reports whether the code after a construct compares a variable with the literal that it had before,
+// although the construct is sure to step it. Only a program that counts on the private copy asks that.
+func (w *walker) expectsOldValue(write mention, before, after []mention) bool {
+	if write.use != updates || len(after) == 0 || write.at.stmt != ir.Stmt(w.region) {
+		return false
+	}
+	var last ir.Expr
+	for _, m := range before {
+		if m.use == writes || m.use == updates {
+			last = m.value
+		}
+	}
+	old, isLiteral := last.(*ir.Literal)
+	return isLiteral && after[0].comparedWith != nil && same(old, after[0].comparedWith)
 }
 
 func isReducedOrAtomic(m mention) bool {

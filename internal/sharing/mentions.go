@@ -25,7 +25,9 @@ type mention struct {
 	name     *ir.Name
 	operator Operator
 	value    ir.Expr // that it is assigned
-	at       *nesting
+	// comparedWith is the other side of the test for equality that reads it.
+	comparedWith ir.Expr
+	at           *nesting
 }
 
 // nesting is a chain of the constructs and branches around a statement.
@@ -146,6 +148,13 @@ func (x *indexer) read(exprs ...ir.Expr) {
 			x.assignment(e)
 		case *ir.Call:
 			x.call(e)
+		case *ir.Binary:
+			if _, isName := e.X.(*ir.Name); isName && (e.Op == ir.Equal || e.Op == ir.NotEqual) {
+				x.note(e.X, mention{use: reads, comparedWith: e.Y})
+			} else {
+				x.read(e.X)
+			}
+			x.read(e.Y)
 		case *ir.Opaque:
 			// An implied do sets its own counter.
 			for _, operand := range e.Operands {

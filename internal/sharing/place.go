@@ -106,7 +106,7 @@ func hasCopies(v *ir.Variable) bool {
 // defaultHome is for a variable that no clause or declaration in the kernel has named.
 func (w *walker) defaultHome(v *ir.Variable) int {
 	switch {
-	case v.Attributes.Has(ir.GroupShared):
+	case v.Attributes.Has(ir.GroupShared), w.model == SYCL && lastName(v.Type) == runtimes.LocalAccessor:
 		return groupLevel
 	case v.Storage == ir.Static:
 		return 0

@@ -198,7 +198,7 @@ func (w *walker) findTemporary(x *Access, after []*Access, axis *Axis) bool {
 		changing := write.stored.may() &^ write.variation().may()
 		return write.Operator != NoOperator || changing&(axis.bit|inSequence) != 0 || write.isWhole() && write != x && !write.excludes(&x.context) && write.guard != x.guard
 	}
-	racy := varies(x)
+	racy, certain := varies(x), !w.isSearchResult(x, axis)
 	for _, later := range after {
 		if !later.within(axis) || later.variation().may()&axis.bit != 0 || differ(x, later) || later.atomic {
 			continue
@@ -206,7 +206,8 @@ func (w *walker) findTemporary(x *Access, after []*Access, axis *Axis) bool {
 		if later.Write && !later.blind {
 			// Branches that store different constants differ too.
 			racy = racy || varies(later) || later.excludes(&x.context) && w.grid == nil && x.conditional().may()&axis.bit != 0
-		} else if racy && !later.excludes(&x.context) && (x.conditional().may()&axis.bit == 0 || w.grid == nil) {
+			certain = certain || later.excludes(&x.context)
+		} else if racy && (certain || later.isUnder(x.guard)) && !later.excludes(&x.context) && (x.conditional().may()&axis.bit == 0 || w.grid == nil) {
 			axis = w.tightest(x, axis)
 			enclosed := x.Call == nil && axis.Directive != nil && w.frame.routine == axis.Routine && w.isEnclosed(x.root, axis.Directive)
 			w.Temporaries = append(w.Temporaries, Temporary{x, later, axis, enclosed})
@@ -214,6 +215,12 @@ func (w *walker) findTemporary(x *Access, after []*Access, axis *Axis) bool {
 		}
 	}
 	return false
+}
+
+// isSearchResult reports whether a write may be made by the one iteration that finds something, for all the others to read:
+// the data decides whether it happens, and the element belongs to an index of another parallel loop.
+func (w *walker) isSearchResult(x *Access, axis *Axis) bool {
+	return x.guard != nil && x.guard.of.data&axis.bit != 0 && x.variation().surely&^inSequence != 0
 }
 
 // tightest returns the innermost axis that a temporary is both shared along and confined to.

@@ -1,8 +1,7 @@
 package sharing
 
 import (
-	"bytes"
-	"regexp"
+	"cmp"
 	"slices"
 
 	"offlint/internal/ir"
@@ -29,7 +28,7 @@ func (w *walker) isHostCall(call *ir.Call) bool {
 	}
 	family := families[w.model]
 	if sees(unit, callee.Unit().File) || !sees(unit, w.frame.routine.Unit().File) || callee.Unit().Language != unit.Language ||
-		len(callee.Unit().Gaps) > 0 || isProgram(unit) && isProgram(callee.Unit()) || isNamesake(call) || isCompiledForDevice(callee, call.Interface, family) {
+		len(callee.Unit().Gaps) > 0 || isProgram(unit) && isProgram(callee.Unit()) || isNamesake(call) || w.isCompiledForDevice(callee, call.Interface, family) {
 		return false
 	}
 	declared := call.Interface != nil && call.Interface != callee && isDeviceRoutine(call.Interface, family)
@@ -44,34 +43,50 @@ func (w *walker) isHostCall(call *ir.Call) bool {
 	}
 	// A device routine answers for its own calls.
 	own := w.frame.caller == nil || !isDeviceRoutine(w.frame.routine, family)
-	if own && !slices.ContainsFunc(w.HostCalls, func(earlier HostCall) bool { return earlier.Call.Callee == callee }) {
+	if own && !w.isGuessedCall(call) && !slices.ContainsFunc(w.HostCalls, func(earlier HostCall) bool { return earlier.Call.Callee == callee }) {
 		w.HostCalls = append(w.HostCalls, HostCall{call, w.frame.routine, w.model, w.span, declared})
 	}
 	return true
 }
 
-// deviceLines finds the directives of device routines in text that no preprocessor has seen.
-var deviceLines = [...]*regexp.Regexp{
-	ir.OpenACC: regexp.MustCompile(`(?i)(?:\$|pragma\W+)acc\s+routine|attributes\s*\([a-z, ]*device[a-z, ]*\)[^:\n]*(?:function|subroutine)`),
-	ir.OpenMP:  regexp.MustCompile(`(?i)(?:\$|pragma\W+)omp\s+(?:begin\s+|end\s+)?declare[\s_]+target`),
-}
-
-// hasDormantDirective reports whether a branch of an #if that was not taken may put a routine on the device.
-// Builds that offload take that branch, whatever macro it tests.
-func hasDormantDirective(routine *ir.Routine, family ir.Family) bool {
-	if !bytes.Contains(routine.Span.File.Content, []byte("#if")) {
+// isGuessedCall reports whether only an extra reading has a call, in a kernel or a device routine that the main one has too.
+// No build with a device would link with that branch, so it is the one for builds without.
+func (w *walker) isGuessedCall(call *ir.Call) bool {
+	if w.Primary == nil {
 		return false
 	}
-	if routine.Unit().Language == ir.Fortran {
-		return deviceLines[family].MatchString(routine.Extent.Text())
+	kernelIsNew := !isDeviceRoutine(w.Primary, families[w.model])
+	holes := w.Primary.Unit().Text.Holes(w.Primary.Unit().File)
+	isLeftOut := func(span source.Span) bool {
+		return slices.ContainsFunc(holes, func(hole source.Span) bool { return hole.Contains(span) })
 	}
-	read := 0
-	for scope := routine.Scope; scope != nil; scope = scope.Parent {
-		for _, d := range scope.Declarations().Directives {
-			read += bit(d.Family == family && d.Traits.Has(ir.DeviceRoutine))
+	if !w.orphaned {
+		kernelIsNew = isLeftOut(w.region.NameSpan)
+	}
+	return !kernelIsNew && isLeftOut(cmp.Or(w.frame.entry, call).Span)
+}
+
+// isOnDeviceElsewhere reports whether another reading of a routine's file puts it on the device.
+// Builds that offload take that branch, whatever macro it tests.
+func (a *analysis) isOnDeviceElsewhere(routine *ir.Routine, family ir.Family) bool {
+	for _, unit := range a.binder.OtherReadings(routine.Unit()) {
+		for _, other := range unit.Routines {
+			if other.Name == routine.Name && (other.Traits.Has(ir.DeviceCallable) || isDeviceRoutine(other, family)) {
+				return true
+			}
+		}
+		if isDeclaredForDevice(unit, routine.Name, func(prototype *ir.Routine) bool { return isDeviceRoutine(prototype, family) }) {
+			return true
 		}
 	}
-	return len(deviceLines[family].FindAllIndex(routine.Span.File.Content, read+1)) > read
+	return false
+}
+
+func isDeclaredForDevice(unit *ir.Unit, name string, marked func(*ir.Routine) bool) bool {
+	return slices.ContainsFunc(unit.Scope.Declarations().Symbols[name], func(symbol ir.Symbol) bool {
+		prototype, isRoutine := symbol.(*ir.Routine)
+		return isRoutine && marked(prototype)
+	})
 }
 
 // isProgram reports whether a file holds a main program. Two such files are never linked together.
@@ -111,9 +126,9 @@ func translation(unit *ir.Unit) []*ir.Unit {
 }
 
 // isCompiledForDevice reports whether anything in sight of a definition may make a device version of it.
-func isCompiledForDevice(routine, declared *ir.Routine, family ir.Family) bool {
+func (a *analysis) isCompiledForDevice(routine, declared *ir.Routine, family ir.Family) bool {
 	unit := routine.Unit()
-	marked := func(r *ir.Routine) bool { return isDeviceRoutine(r, family) || hasDormantDirective(r, family) }
+	marked := func(r *ir.Routine) bool { return isDeviceRoutine(r, family) || a.isOnDeviceElsewhere(r, family) }
 	if marked(routine) || routine.Scope.Declarations().Incomplete {
 		return true
 	}
@@ -121,17 +136,20 @@ func isCompiledForDevice(routine, declared *ir.Routine, family ir.Family) bool {
 	if declared != nil && (sees(unit, declared.Unit().File) || routine.Traits.Has(ir.ModuleProcedure)) && marked(declared) {
 		return true
 	}
-	for _, part := range translation(unit) {
-		for _, symbol := range part.Scope.Declarations().Symbols[routine.Name] {
-			if prototype, isRoutine := symbol.(*ir.Routine); isRoutine && marked(prototype) {
-				return true
-			}
-		}
+	if slices.ContainsFunc(translation(unit), func(part *ir.Unit) bool { return isDeclaredForDevice(part, routine.Name, marked) }) {
+		return true
 	}
 	// Device code in its own file gets it compiled.
+	return slices.ContainsFunc(callersOf(routine), func(caller *ir.Routine) bool {
+		return caller.Marks.Has(ir.MarkOffload) || isDeviceRoutine(caller, family)
+	})
+}
+
+// callersOf returns the routines of the same file that may call one.
+func callersOf(routine *ir.Routine) []*ir.Routine {
 	key := ir.KeyOf(routine.Name)
-	return slices.ContainsFunc(unit.Routines, func(caller *ir.Routine) bool {
-		return caller != routine && slices.Contains(caller.Calls, key) && (caller.Marks.Has(ir.MarkOffload) || isDeviceRoutine(caller, family))
+	return slices.DeleteFunc(slices.Clone(routine.Unit().Routines), func(caller *ir.Routine) bool {
+		return caller == routine || !slices.Contains(caller.Calls, key)
 	})
 }
 

@@ -79,6 +79,16 @@ type Facts struct {
 	HostCalls     []HostCall
 }
 
+// Situation is what the program as a whole says about a routine.
+type Situation struct {
+	// ReachesBarrier says that the routine or a callee may have a group's barrier.
+	ReachesBarrier bool
+	// WithoutOpenACC says that it is read as by a compiler that takes those directives for comments.
+	WithoutOpenACC bool
+	// Primary is its main reading, if this one is for other #if branches.
+	Primary *ir.Routine
+}
+
 // analysis is the state that a routine's kernels share.
 type analysis struct {
 	Facts
@@ -89,14 +99,13 @@ type analysis struct {
 	mentions map[*ir.Variable][]mention
 	launches map[*ir.Call]bool
 	lambdas  map[*ir.Variable]*ir.Lambda
-	// reachesBarrier says that the routine or a callee may have a group's barrier.
-	reachesBarrier bool
-	regions        []*ir.Directive // the OpenACC data regions around the code in hand
+	Situation
+	regions []*ir.Directive // the OpenACC data regions around the code in hand
 }
 
 // Analyze reads the kernels of a routine that holds offload code.
-func Analyze(binder *link.Binder, trace *flow.Trace, reachesBarrier bool) *Facts {
-	a := &analysis{binder: binder, routine: trace.Routine, body: trace.Body, launches: map[*ir.Call]bool{}, reachesBarrier: reachesBarrier}
+func Analyze(binder *link.Binder, trace *flow.Trace, situation Situation) *Facts {
+	a := &analysis{binder: binder, routine: trace.Routine, body: trace.Body, launches: map[*ir.Call]bool{}, Situation: situation}
 	for _, event := range trace.Events {
 		if event.Kind == flow.Launch && event.Via == nil && event.Row != nil && event.Row.ShortName() == runtimes.ParallelFor {
 			a.launches[event.Call] = true
@@ -118,7 +127,7 @@ func AnalyzeUnmarked(binder *link.Binder, unit *ir.Unit) *Facts {
 		}
 		if isDeviceRoutine(routine, ir.OpenACC) || isDeviceRoutine(routine, ir.OpenMP) ||
 			unit.Language == ir.Fortran && routine.Body.Mentions(ir.KeyOf("concurrent")) {
-			facts = (&analysis{Facts: *facts, binder: binder, routine: routine, body: binder.Bind(routine).Body, reachesBarrier: true}).run()
+			facts = (&analysis{Facts: *facts, binder: binder, routine: routine, body: binder.Bind(routine).Body, Situation: Situation{ReachesBarrier: true}}).run()
 		}
 	}
 	return facts
@@ -129,12 +138,12 @@ func (a *analysis) run() *Facts {
 	case routine.Traits.Has(ir.KernelEntry):
 		a.kernelFunction()
 		return &a.Facts
-	case a.reachesBarrier && (routine.Traits.Has(ir.DeviceCallable) || a.takesItem()):
+	case a.ReachesBarrier && (routine.Traits.Has(ir.DeviceCallable) || a.takesItem()):
 		a.deviceFunction()
 	}
 	declared := false
 	for model, family := range families {
-		if isDeviceRoutine(a.routine, family) {
+		if a.compiles(family) && isDeviceRoutine(a.routine, family) {
 			declared = true
 			a.declaredRoutine(Model(model))
 		}
@@ -143,13 +152,15 @@ func (a *analysis) run() *Facts {
 	return &a.Facts
 }
 
+func (a *analysis) compiles(family ir.Family) bool { return family != ir.OpenACC || !a.WithoutOpenACC }
+
 func (a *analysis) findKernels(body *ir.Block, onDevice bool) {
 	ir.Inspect(body, func(node ir.Syntax) bool {
 		switch n := node.(type) {
 		case *ir.Directive:
 			switch {
 			case n.Body == nil:
-			case n.Traits.Has(ir.Compute):
+			case n.Traits.Has(ir.Compute) && a.compiles(n.Family):
 				a.loopKernel([...]Model{ir.OpenACC: OpenACC, ir.OpenMP: OpenMP, ir.CUF: CUF}[n.Family], n)
 			case n.Family == ir.OpenACC && n.Traits.Has(ir.DataRegion):
 				a.regions = append(a.regions, n)

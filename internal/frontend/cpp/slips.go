@@ -18,6 +18,7 @@ func directiveEnd(text []byte, family string, start, end int) int {
 	stop := end
 	for range maxLostLines {
 		_, rest, _ := bytes.Cut(text[stop:], []byte("\n"))
+		rest = bytes.TrimLeft(rest, " \t\r\n")
 		line, after, _ := bytes.Cut(rest, []byte("\n"))
 		line = bytes.TrimRight(line, " \t\r")
 		word, _ := cutWord(line)
@@ -74,6 +75,10 @@ func (f *file) lostContinuation(family string, start, end int) []ir.Slip {
 	slip.Directive = directive.ParseValid(text[start:stop], f.text.Span(start, stop), ir.Cpp)
 	for lines := bytes.Split(text[start:stop], []byte("\n")); len(lines) > 1; lines = lines[1:] {
 		last := start + len(bytes.TrimRight(lines[0], " \t\r"))
+		if last == start { // a blank line would end the pragma all the same
+			slip.Mends = nil
+			break
+		}
 		at := f.text.Span(last-1, last)
 		at.Start = at.End
 		// A backslash before a comment would join nothing.

@@ -16,8 +16,6 @@ type Lines struct {
 	First, Last int
 }
 
-func (l Lines) contains(line int) bool { return l.First <= line && line <= l.Last }
-
 func (l Lines) union(other Lines) Lines {
 	if l == (Lines{}) {
 		return other

@@ -27,7 +27,7 @@ func TestAddBreaksNoScript(t *testing.T) {
 		edit := Add(place(text), "r", Syntax{Language: ir.Shell})
 		got := text[:edit.Span.Start] + edit.Text + text[edit.Span.End:]
 		after := place(got)
-		if found := Find(after.File, Syntax{Language: ir.Shell}); got != want || len(found) != 1 || !found[0].Reaches(after) {
+		if found := Find(after.File, Syntax{Language: ir.Shell}); got != want || len(found) != 1 || len(NewIndex(found).At(after)) == 0 {
 			t.Errorf("%q becomes %q with %d suppressions, want %q", text, got, len(found), want)
 		}
 	}

@@ -69,11 +69,6 @@ func Find(file *source.File, syntax Syntax) []*Comment {
 	return found
 }
 
-// Reaches reports whether the comment speaks for a place in its own file.
-func (c *Comment) Reaches(place source.Span) bool {
-	return c.WholeFile || c.Covers.contains(place.From().Line)
-}
-
 // Remove returns the edit that takes some of the comment's names out of it, or
 // the comment itself with the last of them. It fails if that would take other text along.
 func (c *Comment) Remove(names []Name) (fixes.Edit, bool) {

@@ -65,8 +65,8 @@ func placesOf(file *source.File, word string) []source.Span {
 }
 
 func reached(file *source.File, syntax Syntax, place source.Span) bool {
-	return slices.ContainsFunc(Find(file, syntax), func(comment *Comment) bool {
-		return comment.Reaches(place) && len(comment.Names) > 0 && comment.Names[0].Text == "rule"
+	return slices.ContainsFunc(NewIndex(Find(file, syntax)).At(place), func(comment *Comment) bool {
+		return len(comment.Names) > 0 && comment.Names[0].Text == "rule"
 	})
 }
 
@@ -158,7 +158,7 @@ func FuzzFind(f *testing.F) {
 		file := source.NewFile("/a", []byte(text))
 		for _, syntax := range []Syntax{cpp, free, fixed} {
 			for _, comment := range Find(file, syntax) {
-				if !comment.Reaches(comment.Span) {
+				if len(NewIndex([]*Comment{comment}).At(comment.Span)) == 0 {
 					t.Errorf("the comment at %v does not cover its own line", comment.Span.From())
 				}
 				if edit, ok := comment.Remove(comment.Names); ok {
