@@ -5,6 +5,7 @@ import (
 
 	"offlint/internal/flow"
 	"offlint/internal/flow/state"
+	"offlint/internal/ir"
 	"offlint/internal/link"
 	"offlint/internal/sharing"
 	"offlint/internal/source"
@@ -57,6 +58,8 @@ type Excuse struct {
 	Names         []string // the use of any of these
 	// ReportedAt are places in callees where the rule may report the same fault.
 	ReportedAt []source.Span
+	// Mapped is a static variable or a field that a caller may map, or that any routine may leave mapped.
+	Mapped *ir.Variable
 	// Cited is a place that a finding of a higher level may give as evidence of the same fault.
 	Cited source.Span
 }

@@ -56,3 +56,12 @@ func updateFor(conflict state.Conflict, role ir.ClauseRole) string {
 	}
 	return "acc update device"
 }
+
+// excuseFor returns what would make a conflict on the two copies wrong.
+func excuseFor(conflict state.Conflict) checks.Excuse {
+	excuse := checks.Excuse{UnifiedMemory: true}
+	if object := conflict.Event.Object(); conflict.Unsure {
+		excuse.Called, excuse.Mapped = object.IsFromArgument(), object.LastingName()
+	}
+	return excuse
+}

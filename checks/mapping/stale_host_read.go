@@ -50,7 +50,9 @@ func reportDropped(pass *checks.Pass, trace *flow.Trace, conflict state.Conflict
 	if use := conflict.Third; use != nil {
 		related, reader = append(related, checks.Event(use, "this gets the host copy")...), checks.Quote(use.Call.Fun.Pos())
 	}
-	pass.ReportUnless(checks.Excuse{UnifiedMemory: true, Cited: write.Span}, &checks.Finding{
+	excuse := excuseFor(conflict)
+	excuse.Cited = write.Span
+	pass.ReportUnless(excuse, &checks.Finding{
 		Level:   checks.Warning,
 		Message: fmt.Sprintf("what the kernel writes to %s is neither used nor copied back, so %s gets the old values", checks.NameOf(unmap.Expr), reader),
 		Span:    unmap.Span,

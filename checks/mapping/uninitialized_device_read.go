@@ -39,7 +39,9 @@ func checkUninitializedDeviceRead(pass *checks.Pass, trace *flow.Trace) {
 		if conflict.Unsure {
 			level = checks.Warning
 		}
-		pass.ReportUnless(checks.Excuse{UnifiedMemory: made.Kind == flow.Map}, &checks.Finding{
+		excuse := excuseFor(conflict)
+		excuse.UnifiedMemory = made.Kind == flow.Map
+		pass.ReportUnless(excuse, &checks.Finding{
 			Level:   level,
 			Message: fmt.Sprintf("%s reads %s, which has never been given values on the device", checks.Reader(read), checks.NameOf(read.Expr)),
 			Span:    read.Span,

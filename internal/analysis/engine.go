@@ -139,6 +139,7 @@ func (e *Engine) Run(ctx context.Context, program *link.Program, focus Focus) Re
 		r.analyseRankReaders(focus)
 		r.checkPools()
 	}
+	r.analyseWitnesses()
 	r.checkLater()
 	if ctx.Err() != nil {
 		return Result{}

@@ -85,6 +85,9 @@ func (r *run) excused(report reported) bool {
 	if excuse.Called && slices.ContainsFunc(report.from, func(n *node) bool { return len(n.callers) > 0 }) {
 		return true
 	}
+	if excuse.Mapped != nil && r.isMappedElsewhere(excuse.Mapped, report.from) {
+		return true
+	}
 	mayBeUnified := excuse.UnifiedMemory && (excuse.Unseen || r.graph.anyUnified)
 	if !mayBeUnified && len(excuse.Names) == 0 {
 		return false

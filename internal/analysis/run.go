@@ -55,6 +55,7 @@ type analysed struct {
 	assumptions *link.Assumptions
 	calls       []dependency
 	concerns    flow.Concerns
+	maps        []flow.Mapped
 	situation   situation
 	mapped      []mappedAnswer
 	// directivesOnly says that the flow analysis was not run.
@@ -177,7 +178,7 @@ func (r *run) analyse(w *worker, n *node) *analysed {
 	context.HostBuild = context.WithoutOpenACC && !n.routine.Marks.Has(ir.MarkOpenMPTarget) || isHostBuild(context.Binder, bound.Body, result.situation.primary)
 	var trace *flow.Trace
 	trace, result.summary = flow.Analyze(n.routine, bound.Body, context)
-	result.concerns = result.summary.Concerns()
+	result.concerns, result.maps = result.summary.Concerns(), trace.Mapped()
 	follow := sync.OnceValue(func() *state.Report { return state.Follow(trace) })
 	kernels := sync.OnceValue(func() *sharing.Facts {
 		return sharing.Analyze(context.Binder, trace, sharing.Situation{ReachesBarrier: n.reachesBarrier, WithoutOpenACC: context.WithoutOpenACC, Primary: result.situation.primary})

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"slices"
+	"strings"
 
 	"offlint/internal/ir"
 	"offlint/internal/runtimes"
@@ -18,6 +19,8 @@ type Motion struct {
 	Lenient bool
 	// Zeroed says that a new device copy is filled with zeros.
 	Zeroed bool
+	// Hedged says that the clause's spelling allows for data that is present already, as present_or_create does.
+	Hedged bool
 }
 
 // MovesIn reports whether the data is copied to the device when it is mapped.
@@ -30,8 +33,13 @@ func (m Motion) MovesOut() bool { return m.Role == ir.MapFrom || m.Role == ir.Ma
 func (m Motion) Maps() bool { return m.MovesIn() || m.MovesOut() || m.Role == ir.MapAlloc }
 
 func motionOf(directive *ir.Directive, clause *ir.Clause) Motion {
+	role := clause.Role
+	if directive.Family == ir.OpenMP && slices.Contains(clause.Modifiers, "present") && !slices.Contains(clause.Modifiers, "always") && directive.Traits.Has(ir.Compute|ir.DataRegion) {
+		role = ir.Present
+	}
 	return Motion{
-		Role:       clause.Role,
+		Role:       role,
+		Hedged:     directive.Family == ir.OpenACC && strings.HasPrefix(clause.Name, "p"),
 		Structured: directive.Traits.Has(ir.Compute | ir.DataRegion | ir.DeclareData),
 		Always:     slices.Contains(clause.Modifiers, "always") || slices.Contains(clause.Modifiers, "alwaysin") || slices.Contains(clause.Modifiers, "alwaysout"),
 		Zeroed:     slices.Contains(clause.Modifiers, "zero"),

@@ -156,7 +156,8 @@ func (x *exporter) exportData(event *Event, object *Object) {
 	}
 	past.waits = x.waits
 	when := x.cond(event.When)
-	if !changesMapping(event) && slices.ContainsFunc(past.events[past.settled:], func(other *Event) bool { return sameUse(other, event) && x.Implies(when, other.When) }) {
+	if !changesMapping(event) && !past.isFirstUseOfWrite(event) &&
+		slices.ContainsFunc(past.events[past.settled:], func(other *Event) bool { return sameUse(other, event) && x.Implies(when, other.When) }) {
 		return
 	}
 	if past.omitted != nil || len(past.events) >= maxEventsAnObject {
@@ -167,6 +168,16 @@ func (x *exporter) exportData(event *Event, object *Object) {
 		past.settled = len(past.events)
 	}
 	past.events = append(past.events, x.exportUse(event))
+}
+
+// isFirstUseOfWrite reports whether the device reads what it has written since it last read the object.
+func (h *history) isFirstUseOfWrite(event *Event) bool {
+	for _, earlier := range slices.Backward(h.events) {
+		if event.Kind != Read || earlier.IsAccess() {
+			return event.Kind == Read && earlier.Kind == Write && event.OnDevice() && earlier.OnDevice()
+		}
+	}
+	return false
 }
 
 // exportPastLimit keeps the mappings and one of each kind of use, and says after each that the object's content is unknown.

@@ -41,6 +41,8 @@ func (t *tracker) dataOf(object *flow.Object) *data {
 		d = &data{object: object}
 		if (object.Kind == flow.Own && object.Var != nil || startsHere) && object.Space == runtimes.HostSpace {
 			d.past = inSight
+		} else if !object.IsFromOutside() && object.Kind != flow.Allocation {
+			d.past = marked
 		}
 		t.data[object] = d
 	}

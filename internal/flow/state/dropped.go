@@ -9,7 +9,8 @@ import (
 func (t *tracker) noteUse(event *flow.Event, d *data) {
 	d.dropped = nil
 	if event.Kind == flow.Write {
-		if t.again == nil {
+		// A callee's loop may read them on its next pass.
+		if t.again == nil && (event.Via == nil || event.Work == nil || !event.Work.Looped) {
 			t.establish(&d.unused, event)
 		}
 		return
@@ -26,7 +27,7 @@ func (t *tracker) checkDropped(d *data, use *flow.Event) {
 		return
 	}
 	for _, f := range d.unused {
-		if use == nil && f.event.Via == nil || use != nil && overlaps(f.event.Target.Place, use.Target.Place) && t.bites(f, use) {
+		if use == nil || use != nil && overlaps(f.event.Target.Place, use.Target.Place) && t.bites(f, use) {
 			t.conflict(Conflict{Kind: Dropped, Event: d.dropped, Cause: f.event, Third: use, Unsure: d.past != inSight})
 			return
 		}
@@ -36,7 +37,7 @@ func (t *tracker) checkDropped(d *data, use *flow.Event) {
 // checkResults looks at the arguments and static variables at the routine's end.
 func (t *tracker) checkResults() {
 	for _, event := range t.Events {
-		if event.Kind != flow.Unmap || event.Via != nil || t.Routine.Traits.Has(ir.Main) {
+		if event.Kind != flow.Unmap || t.Routine.Traits.Has(ir.Main) {
 			continue
 		}
 		if d := t.data[event.Object()]; d != nil && d.dropped == event && mayBeResult(d.object) {
@@ -46,8 +47,6 @@ func (t *tracker) checkResults() {
 }
 
 func mayBeResult(object *flow.Object) bool {
-	for holder := object.Holder(); holder != nil; holder = object.Holder() {
-		object = holder.Object
-	}
-	return object.Kind == flow.Outer || object.Kind == flow.Parameter && (object.Var == nil || object.Var.Intent != ir.In)
+	holder := object.Holder()
+	return object.IsFromOutside() && (holder == nil || holder.Var == nil || holder.Var.Intent != ir.In)
 }

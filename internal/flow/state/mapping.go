@@ -12,6 +12,9 @@ func (t *tracker) mapData(event *flow.Event, d *data) {
 		return
 	}
 	place, motion, when := event.Target.Place, event.Motion, t.repairing(event)
+	if d.past == unmarked && t.allowsForPresence(event) {
+		d.past = marked
+	}
 	was := t.presenceOf(d, place, event.When)
 	if !motion.Maps() {
 		t.expect(event, d, was)
@@ -26,7 +29,7 @@ func (t *tracker) mapData(event *flow.Event, d *data) {
 		t.transfer(event, toDevice)
 		t.settle(d, place, when)
 	case !motion.Maps():
-	case motion.MovesIn() && (was != present || motion.Always || event.Target.Part):
+	case motion.MovesIn() && (was != present || motion.Always):
 		if was == absent || motion.Always {
 			t.transfer(event, toDevice)
 		}
@@ -35,6 +38,9 @@ func (t *tracker) mapData(event *flow.Event, d *data) {
 		}
 		t.settle(d, place, when)
 	case motion.MovesIn():
+		if event.Target.Part {
+			t.repair(&d.unset, place, when) // it may be another part than the one that is present
+		}
 		d.idle = idle(event)
 	case motion.Zeroed && was != present:
 		t.settle(d, place, when)
@@ -76,8 +82,6 @@ func (t *tracker) checkDirection(update *flow.Event, overwritten []fact, kind Ki
 // expect applies a clause that needs its data to be present.
 func (t *tracker) expect(event *flow.Event, d *data, was presence) {
 	switch {
-	case event.Motion.Lenient && d.past == unmarked:
-		d.past = marked
 	case event.Motion.Lenient || was == present:
 	case was == absent && t.hasTwoCopies(d.object):
 		t.missing(event, event, d)

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"offlint/internal/flow"
+	"offlint/internal/ir"
+	"offlint/internal/runtimes"
 )
 
 // past says how much is known of the mappings that code out of sight has given some data.
@@ -88,4 +90,24 @@ func (d *data) lapseMappings(to lapse) {
 			}
 		}
 	}
+}
+
+// allowsForPresence reports whether a Map is written for data that may be present already. Before OpenMP had
+// a word for that, alloc or to stood for it: in routines that leave all copying in, or all copying back, to others.
+func (t *tracker) allowsForPresence(event *flow.Event) bool {
+	motion := event.Motion
+	if motion.Hedged || motion.Lenient {
+		return true
+	}
+	if event.Runtime != runtimes.OpenMP || !event.Object().IsFromOutside() || !motion.Maps() || motion.MovesOut() {
+		return false
+	}
+	return !slices.ContainsFunc(t.Events, func(other *flow.Event) bool {
+		return other.Routine == event.Routine && (other.Motion.MovesOut() || other.Motion.MovesIn() && !motion.MovesIn()) && isArray(other)
+	})
+}
+
+func isArray(listed *flow.Event) bool {
+	variable := flow.VariableOf(listed.Expr)
+	return variable == nil || variable.Type.Kind == ir.Array
 }

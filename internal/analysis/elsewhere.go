@@ -1,0 +1,51 @@
+package analysis
+
+import (
+	"slices"
+
+	"offlint/checks"
+	"offlint/internal/flow"
+	"offlint/internal/ir"
+)
+
+// analyseWitnesses analyses the routines that can confirm or excuse a report about data that may be mapped elsewhere.
+func (r *run) analyseWitnesses() {
+	asked, named := map[*node]bool{}, map[*ir.Variable]bool{}
+	for r.ctx.Err() == nil {
+		var witnesses []*node
+		var names []*ir.Variable
+		for _, n := range r.graph.nodes {
+			result := r.resultOf(n)
+			if result == nil || len(result.reports) == 0 || asked[n] {
+				continue
+			}
+			asked[n] = true
+			if slices.ContainsFunc(result.reports, func(report checks.Report) bool { return report.Unless.Called }) {
+				witnesses = append(witnesses, n.callers...)
+			}
+			for _, report := range result.reports {
+				if name := report.Unless.Mapped; name != nil && !named[name] {
+					names, named[name] = append(names, name), true
+				}
+			}
+		}
+		if len(names) > 0 {
+			witnesses = append(witnesses, slices.DeleteFunc(r.graph.naming(names), func(n *node) bool { return !n.reachesDevice })...)
+		}
+		if len(witnesses) == 0 {
+			return
+		}
+		r.analyseAll(slices.DeleteFunc(witnesses, func(n *node) bool { return n.repeat }), nil)
+	}
+}
+
+// isMappedElsewhere reports whether a caller of some routines maps a variable's data, or another routine leaves it mapped.
+func (r *run) isMappedElsewhere(name *ir.Variable, from []*node) bool {
+	above := closure(from, callersOf)
+	return slices.ContainsFunc(r.graph.nodes, func(n *node) bool {
+		result := r.resultOf(n)
+		return result != nil && !slices.Contains(from, n) && slices.ContainsFunc(result.maps, func(mapped flow.Mapped) bool {
+			return mapped.Name == name && (mapped.Lasting || slices.Contains(above, n))
+		})
+	})
+}

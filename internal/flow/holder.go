@@ -1,0 +1,57 @@
+package flow
+
+import (
+	"slices"
+
+	"offlint/internal/ir"
+)
+
+// IsFromArgument reports whether the routine reaches an object through an argument, or through a variable of its Fortran host.
+func (o *Object) IsFromArgument() bool {
+	root := o.root()
+	return root.Kind == Parameter || root.Kind == Outer && root.Var.Storage != ir.Static
+}
+
+// IsFromOutside reports whether other routines have an object too, by an argument or by a name.
+func (o *Object) IsFromOutside() bool {
+	return o.IsFromArgument() || o.root().Kind == Outer && o.LastingName() != nil
+}
+
+// LastingName returns the static variable or the field through which other routines can reach an object, or nil.
+func (o *Object) LastingName() *ir.Variable {
+	place := &o.Place
+	if holder := o.Holder(); holder != nil {
+		place = holder
+	} else if o.Kind == Allocation && o.StoredIn != nil {
+		place = o.StoredIn
+	}
+	if variable := place.Var; variable != nil && variable.Scope != nil && (variable.Scope.Kind != ir.RoutineScope || variable.Common != "") && (variable.Storage == ir.Static || variable.Storage == ir.Field) {
+		return variable
+	}
+	return nil
+}
+
+// Mapped is a static variable or a field whose data a routine maps.
+type Mapped struct {
+	Name *ir.Variable
+	// Lasting says that the mapping is no region's, and is not undone in the same routine.
+	Lasting bool
+}
+
+// Mapped lists what the trace maps of the data that has a LastingName.
+func (t *Trace) Mapped() (all []Mapped) {
+	for _, event := range t.Events {
+		if event.Kind != Map && event.Kind != Unmap && (event.Kind != Pass || event.Clause == nil && event.Row == nil) || event.Kind == Map && !event.Motion.Maps() {
+			continue
+		}
+		mapped := Mapped{event.Object().LastingName(), !event.Motion.Structured}
+		switch index := slices.Index(all, mapped); {
+		case mapped.Name == nil || event.Directive != nil && event.Directive.Traits.Has(ir.Compute):
+		case event.Kind == Unmap && index >= 0:
+			all[index].Lasting = false
+		case event.Kind != Unmap && index < 0:
+			all = append(all, mapped)
+		}
+	}
+	return all
+}
