@@ -2,32 +2,51 @@ package cli
 
 import (
 	"os"
-	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync"
+	"time"
 )
 
 const (
-	// collectorPercent makes collections rare: most of what a run allocates lives until it ends.
-	collectorPercent = 400
-	// softMemoryLimit leaves room, within 500 MB, for the program itself and for the C parsers.
-	softMemoryLimit = 400 << 20
+	// The heap may grow to firstHeap, and to rareGrowth times what the last
+	// collection left: much of what a run allocates lives until it ends.
+	firstHeap  = 48 << 20
+	rareGrowth = 8
+	// roomyHeap leaves room, within 500 MB, for the gaps in the heap, the program itself and the C parsers.
+	// A project that needs more gets leastGrowth percent over what was left.
+	roomyHeap   = 350 << 20
+	leastGrowth = 35
+
+	heapWatchInterval = 4 * time.Millisecond
 )
 
-// tuneCollector is for a single run, and yields to GOGC and GOMEMLIMIT. In a server the
-// gaps in the heap would use up the limit, and the collector would run without pause.
-func tuneCollector() {
+// tuneCollector is for a single run, and yields to GOGC and GOMEMLIMIT. Go's own pacing favours
+// short pauses: it starts early, and keeps all that is allocated meanwhile. Near a memory
+// limit that takes three times as many collections as letting the heap fill and then waiting.
+var tuneCollector = sync.OnceFunc(func() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(collectorPercent)
-		followLiveHeap(struct{}{})
+		debug.SetGCPercent(-1)
+		go watchHeap()
+	}
+})
+
+func watchHeap() {
+	samples := []metrics.Sample{{Name: "/gc/cycles/total:gc-cycles"}, {Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
+	var cycles, allocatedBefore uint64
+	for range time.Tick(heapWatchInterval) {
+		metrics.Read(samples)
+		now, live, allocated := samples[0].Value.Uint64(), samples[1].Value.Uint64(), samples[2].Value.Uint64()
+		if now != cycles {
+			cycles, allocatedBefore = now, allocated
+			debug.SetGCPercent(-1)
+		} else if live+allocated-allocatedBefore > heapLimit(live) {
+			// That puts the heap past its goal: the next allocation starts a collection, and all others help with it.
+			debug.SetGCPercent(leastGrowth)
+		}
 	}
 }
 
-// followLiveHeap sets the limit again after each collection. A fixed one
-// would keep the collector running without pause on a project that needs more.
-func followLiveHeap(struct{}) {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetMemoryLimit(max(softMemoryLimit, int64(live[0].Value.Uint64())*7/5))
-	runtime.AddCleanup(new(*byte), followLiveHeap, struct{}{})
+func heapLimit(live uint64) uint64 {
+	return max(firstHeap, min(rareGrowth*live, roomyHeap), live+live*leastGrowth/100)
 }
