@@ -10,8 +10,7 @@ import (
 // bytes, so that a file which comes through unchanged is never copied.
 type emitter struct {
 	file     *source.File
-	whole    *source.Text
-	text     source.Text
+	text     *source.Text // lent by the reader
 	from, to int
 }
 
@@ -30,10 +29,7 @@ func (e *emitter) flush() {
 	if e.from == e.to {
 		return
 	}
-	if e.text.Bytes == nil {
-		e.text.Bytes = make([]byte, 0, len(e.file.Content)-e.from)
-	}
-	e.text.Copy(e.whole, e.from, e.to)
+	e.text.CopyFile(e.file, e.from, e.to)
 	e.from = e.to
 }
 
@@ -55,7 +51,7 @@ func (e *emitter) last() byte {
 
 // written returns all bytes so far.
 func (e *emitter) written() []byte {
-	if e.from == 0 && e.text.Bytes == nil {
+	if e.from == 0 && len(e.text.Bytes) == 0 {
 		return e.file.Content[:e.to]
 	}
 	e.flush()
@@ -103,6 +99,11 @@ func (e *emitter) tokens(tokens []token, keepApart bool) {
 	src := e.file.Content
 	var previous token
 	for i, t := range tokens {
+		if t.fromBody && previous.fromBody && t.start == previous.start && t.end == previous.end && max(t.kind, previous.kind) < tokenPragmaOpen {
+			e.extend(t, keepApart)
+			previous = t
+			continue
+		}
 		origin := e.originOf(t)
 		isWritten := !t.fromBody && len(t.text) == int(t.end-t.start)
 		follows := i > 0 && !t.fromBody && !previous.fromBody && previous.end <= t.start
@@ -133,6 +134,15 @@ func (e *emitter) tokens(tokens []token, keepApart bool) {
 	}
 }
 
+// extend writes a token that has the origin of the last one.
+func (e *emitter) extend(t token, keepApart bool) {
+	text := e.text.Bytes
+	if last := text[len(text)-1]; (t.spaced || keepApart && wouldJoin(last, t.text[0])) && !isBlank[last] && last != '\n' {
+		text = append(text, ' ')
+	}
+	e.text.Bytes = append(text, t.text...)
+}
+
 var isSpaceOrTab = setOf(" \t")
 
 func (e *emitter) spaceBefore(t, previous token) source.Span {
@@ -149,14 +159,17 @@ func wouldJoin(last, next byte) bool {
 	return isWord[last] && isWord[next] || formsOperator(last, next) || last == '/' && next == '*'
 }
 
-func (e *emitter) finish() *source.Text {
-	if e.text.Bytes == nil && e.to-e.from == len(e.file.Content) {
-		return e.whole
+// finish returns a draft, which lasts only until the reader's next pass.
+func (e *emitter) finish() draft {
+	if len(e.text.Bytes) == 0 && e.to-e.from == len(e.file.Content) {
+		return draft{Text: source.WholeText(e.file)}
 	}
 	e.flush()
-	text := e.text
-	if cap(text.Bytes)-len(text.Bytes) > len(text.Bytes)/4 {
-		text.Bytes = bytes.Clone(text.Bytes)
-	}
-	return &text
+	return draft{Text: e.text, isLent: true}
+}
+
+// draft is the text of a pass, before it is known whether an earlier one gave the same.
+type draft struct {
+	*source.Text
+	isLent bool
 }

@@ -67,8 +67,8 @@ func (e *entry) abandon(err error) {
 
 // emptyReading is one with no text, which only says why.
 func (e *entry) emptyReading(texts *textPool, gaps []source.Gap, failure error) *reading {
-	out := &Output{File: e.File, Language: e.language, Text: &source.Text{}, Gaps: gaps, Failure: failure}
-	return &reading{file: e, output: e.intern(out, texts)}
+	out := &Output{File: e.File, Language: e.language, Gaps: gaps, Failure: failure}
+	return &reading{file: e, output: e.intern(out, draft{Text: new(source.Text)}, texts)}
 }
 
 func (e *entry) features(symbols *symbolTable) []feature {
@@ -110,22 +110,22 @@ func (e *entry) cache(r *reading) {
 }
 
 // intern returns the one Output that is equal to out. Those that differ only in their headers share their Text.
-func (e *entry) intern(out *Output, texts *textPool) *internedOutput {
-	hash := maphash.Bytes(hashSeed, out.Text.Bytes)
-	if len(out.Text.Bytes) != len(e.Content) {
-		out.Text = texts.share(hash, out.Text)
-	}
+func (e *entry) intern(out *Output, text draft, texts *textPool) *internedOutput {
+	hash := maphash.Bytes(hashSeed, text.Bytes)
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
 	for _, known := range e.outputs {
-		if known.hash != hash || known.Text != out.Text && !known.Text.Equal(out.Text) {
+		if known.hash != hash || known.Text != text.Text && !known.Text.Equal(text.Text) {
 			continue
 		}
 		if slices.Equal(known.Includes, out.Includes) && slices.Equal(known.Gaps, out.Gaps) &&
 			known.MissingHeader == out.MissingHeader && (known.Failure == nil) == (out.Failure == nil) {
 			return known
 		}
-		out.Text = known.Text
+		text = draft{Text: known.Text}
+	}
+	if out.Text = text.Text; text.isLent {
+		out.Text = text.Detach(texts.share(hash, text.Bytes))
 	}
 	added := &internedOutput{Output: out, hash: hash}
 	e.outputs = append(e.outputs, added)
@@ -138,17 +138,18 @@ type textPool struct {
 	byHash map[uint64][]byte
 }
 
-func (p *textPool) share(hash uint64, text *source.Text) *source.Text {
+// share returns a lasting copy of some bytes.
+func (p *textPool) share(hash uint64, text []byte) []byte {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if known, found := p.byHash[hash]; found && bytes.Equal(known, text.Bytes) {
-		return text.WithBytes(known)
+	if known, found := p.byHash[hash]; found && bytes.Equal(known, text) {
+		return known
 	}
 	if p.byHash == nil {
 		p.byHash = map[uint64][]byte{}
 	}
-	p.byHash[hash] = text.Bytes
-	return text
+	p.byHash[hash] = bytes.Clone(text)
+	return p.byHash[hash]
 }
 
 // forgetBefore drops what no walk has met since the given stamp.

@@ -13,12 +13,22 @@ type expander struct {
 	pass        *pass
 	inCondition bool
 	readsOn     bool // arguments may follow in the file, past the end of the stack
-	stack       []expansion
-	floor       int // the stack below it belongs to an enclosing call
+	floor       int  // the stack below it belongs to an enclosing call
 	work        int
 	overflowed  bool
 	spellings   [][]token // what each # turned into a string, so that _Pragma can keep exact positions
-	room        []token   // for lists that end with the expansion
+	room
+}
+
+// room is the memory that a reader lends to each use of a macro, for lists that end with the expansion.
+type room struct {
+	stack  []expansion
+	tokens []token
+	lists  [][]token
+}
+
+func newRoom() *room {
+	return &room{make([]expansion, 0, 32), make([]token, 1<<12), make([][]token, 1<<8)}
 }
 
 type expansion struct {
@@ -26,17 +36,23 @@ type expansion struct {
 	macro  *macro
 }
 
-// roomSize is how many tokens a reader lends to each use of a macro.
-const roomSize = 1 << 13
-
 // grow is slices.Grow, out of the expander's room while that lasts.
 func (e *expander) grow(list []token, more int) []token {
 	size := 2*len(list) + more
-	if len(list)+more <= cap(list) || size > len(e.room) {
+	if len(list)+more <= cap(list) || size > len(e.tokens) {
 		return slices.Grow(list, more)
 	}
-	list, e.room = append(e.room[:0:size], list...), e.room[size:]
+	list, e.tokens = append(e.tokens[:0:size], list...), e.tokens[size:]
 	return list
+}
+
+func (e *expander) newLists(count int) (lists [][]token) {
+	if count > len(e.lists) {
+		return make([][]token, count)
+	}
+	lists, e.lists = e.lists[:count:count], e.lists[count:]
+	clear(lists)
+	return lists
 }
 
 func (e *expander) expand(tokens []token) []token {
@@ -45,8 +61,11 @@ func (e *expander) expand(tokens []token) []token {
 	e.push(tokens, nil)
 	out := e.grow([]token{}, len(tokens))
 	for e.hasPending() {
-		if len(out) == cap(out) {
-			out = e.grow(out, len(e.stack[len(e.stack)-1].tokens))
+		top := &e.stack[len(e.stack)-1]
+		out = e.grow(out, len(top.tokens))
+		if count := e.chargeInert(top.tokens); count > 0 {
+			out, top.tokens = append(out, top.tokens[:count]...), top.tokens[count:]
+			continue
 		}
 		t := e.take()
 		if t.kind == tokenName && !t.painted {
@@ -62,6 +81,18 @@ func (e *expander) expand(tokens []token) []token {
 	}
 	e.floor = outer
 	return out
+}
+
+// chargeInert counts the first tokens, as far as none can be replaced.
+func (e *expander) chargeInert(tokens []token) int {
+	for i := range tokens {
+		t := &tokens[i]
+		if t.kind == tokenName && !t.painted && (e.inCondition || e.pass.lookUp(t.text) != nil) {
+			return i
+		}
+		e.charge(t.text)
+	}
+	return len(tokens)
 }
 
 func (e *expander) push(tokens []token, m *macro) {
@@ -181,7 +212,7 @@ func (e *expander) headerNamed(tokens []token) headerName {
 }
 
 func spell(tokens []token) []byte {
-	var text []byte
+	text := make([]byte, 0, 8*len(tokens))
 	for i, t := range tokens {
 		if i > 0 && t.spaced {
 			text = append(text, ' ')
@@ -204,6 +235,7 @@ func (c *macroCall) collectArguments(name *token) bool {
 	d := c.definition
 	taken := append(c.grow(nil, 4*d.parameters+2), c.take())
 	from, depth := 1, 1
+	c.arguments = c.newLists(d.parameters)[:0]
 	for depth > 0 {
 		t := c.take()
 		if t.kind == tokenEnd {
@@ -233,7 +265,7 @@ func (c *macroCall) collectArguments(name *token) bool {
 	}
 	last := taken[len(taken)-1]
 	c.start, c.end = min(c.start, last.start), max(c.end, last.end)
-	c.expanded = make([][]token, d.parameters)
+	c.expanded = c.newLists(d.parameters)
 	return true
 }
 
@@ -255,7 +287,15 @@ func (c *macroCall) substitute(body []bodyToken) []token {
 	out := c.grow(nil, len(body))
 	pasting, leftIsEmpty, spaceOwed := false, true, false
 	for len(body) > 0 && !c.overflowed {
-		first := body[0]
+		first := &body[0]
+		if first.isPlain && !pasting {
+			c.charge(first.text)
+			out = append(out, first.token)
+			t := &out[len(out)-1]
+			t.start, t.end, t.fromBody, t.spaced = c.start, c.end, true, spaceOwed || first.spaced
+			body, leftIsEmpty, spaceOwed = body[1:], false, false
+			continue
+		}
 		if first.is("##") {
 			pasting, body = true, body[1:]
 			continue
@@ -278,7 +318,7 @@ func (c *macroCall) substitute(body []bodyToken) []token {
 			out[len(out)-1] = c.paste(out[len(out)-1], operand[0])
 			out = append(out, operand[1:]...)
 		default:
-			out = append(c.grow(out, len(operand)), operand...)
+			out = append(c.grow(out, len(operand)+len(body)), operand...)
 			out[len(out)-len(operand)].spaced = spaceOwed || first.spaced && !pasting
 			leftIsEmpty, spaceOwed = false, false
 		}
@@ -324,8 +364,9 @@ func (c *macroCall) paste(left, right token) token {
 }
 
 func (c *macroCall) stringise(tokens []token) token {
-	text := []byte{'"'}
-	for _, b := range spell(tokens) {
+	spelt := spell(tokens)
+	text := append(make([]byte, 0, len(spelt)+2), '"')
+	for _, b := range spelt {
 		if b == '"' || b == '\\' {
 			text = append(text, '\\')
 		}

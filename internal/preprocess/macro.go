@@ -39,7 +39,8 @@ type definition struct {
 
 type bodyToken struct {
 	token
-	parameter int // -1 if it is none
+	parameter int  // -1 if it is none
+	isPlain   bool // it stands for itself
 }
 
 func sameMacro(a, b *macro) bool {
@@ -84,7 +85,8 @@ func (m *macro) parsed() *definition {
 		}
 		d.parameters = len(names)
 		for t := lex.next(); t.kind != tokenEnd; t = lex.next() {
-			d.body = append(d.body, bodyToken{t, slices.Index(names, string(t.text))})
+			parameter := slices.Index(names, string(t.text))
+			d.body = append(d.body, bodyToken{t, parameter, parameter < 0 && t.text[0] != '#' && !t.is("__VA_OPT__")})
 		}
 	})
 	return &m.definition

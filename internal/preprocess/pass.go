@@ -30,9 +30,9 @@ type pass struct {
 	failure       error
 }
 
-func (p *pass) run() *Output {
+func (p *pass) run() *internedOutput {
 	file := p.file
-	p.out = emitter{file: file.File, whole: source.WholeText(file.File)}
+	p.out = emitter{file: file.File, text: p.lendText()}
 	p.at, p.gaps, p.failure = file.start, slices.Clone(file.gaps), file.failure
 	features := file.features(p.project.symbols)
 	for !file.refused {
@@ -51,10 +51,8 @@ func (p *pass) run() *Output {
 		}
 		p.obey(p.takeDirective())
 	}
-	return &Output{
-		File: file.File, Language: file.language, Text: p.out.finish(),
-		Includes: p.includes, Gaps: p.gaps, MissingHeader: p.missingHeader, Failure: p.failure,
-	}
+	out := &Output{File: file.File, Language: file.language, Includes: p.includes, Gaps: p.gaps, MissingHeader: p.missingHeader, Failure: p.failure}
+	return file.intern(out, p.out.finish(), &p.project.texts)
 }
 
 // limit is where the present stretch of text ends.
@@ -112,9 +110,9 @@ func (p *pass) expandUse(name token) {
 	// A use inside this one's arguments, by way of a directive, makes its own.
 	room := p.room
 	if p.room = nil; room == nil {
-		room = make([]token, roomSize)
+		room = newRoom()
 	}
-	e := expander{pass: p, readsOn: true, room: room}
+	e := expander{pass: p, readsOn: true, room: *room}
 	tokens, fits := p.expandWithin(&e, []token{name})
 	if !fits && next == p.next {
 		p.at = int(name.end)

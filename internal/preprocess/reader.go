@@ -3,6 +3,8 @@ package preprocess
 import (
 	"cmp"
 	"slices"
+
+	"offlint/internal/source"
 )
 
 type binding struct {
@@ -49,7 +51,16 @@ type reader struct {
 	level   int32
 	passes  int32
 	spent   int
-	room    []token // for the next use of a macro
+	room    *room          // for the next use of a macro
+	texts   []*source.Text // by level, for the passes to write in
+}
+
+func (r *reader) lendText() *source.Text {
+	for int(r.level) >= len(r.texts) {
+		r.texts = append(r.texts, new(source.Text))
+	}
+	r.texts[r.level].Reset()
+	return r.texts[r.level]
 }
 
 // readRoot reads a file as a compiler's input. presets override base.
@@ -119,7 +130,7 @@ func (r *reader) read(file *entry, pasted bool, includer *pass) *reading {
 		open.nesting += state.nesting
 	}
 	r.set(file.symbol, open)
-	result.output = file.intern(p.run(), &r.project.texts)
+	result.output = p.run()
 	if !isNested {
 		state = &macro{kind: doneHeader}
 		if !pasted {

@@ -10,10 +10,11 @@ import (
 func (t *Text) Holes(file *File) []Span {
 	files, kept := []*File{file}, map[*File][]Span{file: nil}
 	for _, p := range t.pieces {
-		if _, seen := kept[p.origin.File]; !seen {
-			files = append(files, p.origin.File)
+		origin := t.origin(p)
+		if _, seen := kept[origin.File]; !seen {
+			files = append(files, origin.File)
 		}
-		kept[p.origin.File] = append(kept[p.origin.File], p.origin)
+		kept[origin.File] = append(kept[origin.File], origin)
 	}
 	var holes []Span
 	for _, from := range files {

@@ -2,7 +2,6 @@ package cpp
 
 import (
 	"slices"
-	"sync"
 
 	"offlint/internal/ir"
 )
@@ -11,11 +10,9 @@ import (
 type body struct {
 	file    *file
 	routine *ir.Routine
-	start   int32 // of the whole definition
 	text    extent
-
-	listNames sync.Once
-	names     []ir.NameKey // sorted
+	names   []nameUse // in the whole definition, outside its folds
+	folds   []fold
 }
 
 // Lower implements ir.Body.
@@ -57,21 +54,5 @@ func (r *reader) memberInitialiser(in run) ir.Stmt {
 
 // Mentions implements ir.Body.
 func (b *body) Mentions(name ir.NameKey) bool {
-	b.listNames.Do(func() {
-		text := b.file.text.Bytes[b.start:b.text.end]
-		var names []ir.NameKey
-		for at := 0; at < len(text); at++ {
-			if end := wordEnd(text, at); end > at {
-				names, at = append(names, ir.KeyOf(text[at:end])), end
-			}
-		}
-		b.names = sortedSet(names)
-	})
-	_, found := slices.BinarySearch(b.names, name)
-	return found
-}
-
-func sortedSet(keys []ir.NameKey) []ir.NameKey {
-	slices.Sort(keys)
-	return slices.Clone(slices.Compact(keys))
+	return mentions(b.names, name) || slices.ContainsFunc(b.folds, func(f fold) bool { return mentions(f.names, name) })
 }

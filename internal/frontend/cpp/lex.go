@@ -2,7 +2,6 @@ package cpp
 
 import (
 	"bytes"
-	"maps"
 	"slices"
 
 	"offlint/internal/source"
@@ -16,11 +15,43 @@ const (
 	dialectC
 )
 
-var keywords = func() [2]map[string]meaning {
-	all := maps.Clone(keywordsOfC)
-	maps.Copy(all, keywordsOfCpp)
-	return [...]map[string]meaning{dialectCpp: all, dialectC: keywordsOfC}
-}()
+// lexicon finds the meaning of a spelling by its first byte and its length, which is quicker than hashing it.
+type lexicon [256]struct {
+	lengths   uint64 // a bit for each
+	spellings []spelling
+}
+
+type spelling struct {
+	text string
+	meaning
+}
+
+func newLexicon(tables ...map[string]meaning) *lexicon {
+	l := new(lexicon)
+	for _, table := range tables {
+		for text, meaning := range table {
+			group := &l[text[0]]
+			group.lengths, group.spellings = group.lengths|1<<len(text), append(group.spellings, spelling{text, meaning})
+		}
+	}
+	return l
+}
+
+func (l *lexicon) find(text []byte) (meaning, bool) {
+	if group := &l[text[0]]; group.lengths>>len(text)&1 != 0 {
+		for i := range group.spellings {
+			if known := &group.spellings[i]; len(known.text) == len(text) && known.text[len(text)-1] == text[len(text)-1] && known.text == string(text) {
+				return known.meaning, true
+			}
+		}
+	}
+	return meaning{}, false
+}
+
+var (
+	keywords  = [...]*lexicon{dialectCpp: newLexicon(keywordsOfC, keywordsOfCpp), dialectC: newLexicon(keywordsOfC)}
+	operators = newLexicon(punctuation)
+)
 
 var wordBytes, singlePunctuation = func() (word [256]bool, single [256]meaning) {
 	for c := range 256 {
@@ -33,34 +64,18 @@ var wordBytes, singlePunctuation = func() (word [256]bool, single [256]meaning) 
 	return word, single
 }()
 
-// keywordLengths has, by first byte, a bit for each length of keyword. It saves most names a lookup.
-var keywordLengths = func() (lengths [256]uint64) {
-	for word := range keywords[dialectCpp] {
-		lengths[word[0]] |= 1 << len(word)
-	}
-	return lengths
-}()
-
 func classify(word []byte, dialect dialect) meaning {
-	if keywordLengths[word[0]]>>len(word)&1 != 0 {
-		if found, ok := keywords[dialect][string(word)]; ok {
-			return found
-		}
+	if found, ok := keywords[dialect].find(word); ok {
+		return found
 	}
 	return meaning{kind: tName}
 }
 
-// Room is made for tokens in advance, but not for all of a large file, which is often a table.
-const (
-	bytesAToken       = 4
-	maxReservedTokens = 1 << 16
-)
-
 // lex returns the tokens of text[start:end], tidied and with their brackets
-// matched, in the buffer given. The first token is a tEnd, so that index 0 can stand for none.
-func lex(text []byte, start, end int, dialect dialect, tokens []token) []token {
+// matched, in the buffer given. The first token is a tEnd, so that index 0 can stand for none. bodies may be nil.
+func lex(text []byte, start, end int, dialect dialect, tokens []token, bodies *folder) []token {
 	text = text[:end]
-	tokens = append(slices.Grow(tokens[:0], min((end-start)/bytesAToken, maxReservedTokens)), token{})
+	tokens = append(tokens[:0], token{})
 	numbers, lastComma := 0, 0 // numbers counts the tokens since the last that cannot be part of a table
 	for at := start; at < end; {
 		c := text[at]
@@ -96,7 +111,16 @@ func lex(text []byte, start, end int, dialect dialect, tokens []token) []token {
 		} else if found.kind == tComma {
 			lastComma = len(tokens)
 		}
+		if found.kind == tLBrace && bodies != nil {
+			if closer := bodies.fold(tokens, at); closer > 0 {
+				tokens, at = append(tokens, token{start: int32(at), end: int32(next), meaning: found}), closer
+				continue
+			}
+		}
 		if found.kind != tIgnored {
+			if len(tokens) == cap(tokens) {
+				tokens = slices.Grow(tokens, len(tokens))
+			}
 			tokens = append(tokens, token{start: int32(at), end: int32(next), meaning: found})
 		}
 		at = next
@@ -188,7 +212,7 @@ func punctuationEnd(text []byte, at int) (int, meaning) {
 	alone := single.kind >= tLParen && single.kind <= tComma
 	if !alone && at+1 < len(text) && singlePunctuation[text[at+1]].kind > tComma {
 		for end := min(at+3, len(text)); end > at+1; end-- {
-			if found, ok := punctuation[string(text[at:end])]; ok {
+			if found, ok := operators.find(text[at:end]); ok {
 				return end, found
 			}
 		}

@@ -9,6 +9,8 @@ const (
 	maxListTokens = 1024
 	// maxCachedNodes bounds the memory that remembered syntax trees take.
 	maxCachedNodes = 1 << 20
+	// maxCachedSurveys does the same for what the scan remembers of bodies.
+	maxCachedSurveys = 1 << 17
 )
 
 // Each reason completes "this code was not read: ...".

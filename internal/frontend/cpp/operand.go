@@ -21,14 +21,14 @@ func (r *reader) operand(in run) ir.Expr {
 		}
 		return r.name(in)
 	case tNumber:
-		return number(r.node(in), string(r.bytes(i)))
+		return number(r.node(in), r.word(i))
 	case tChar:
 		value, _, _, _ := strconv.UnquoteChar(quoted(r.bytes(i)), '\'')
 		return &ir.Literal{Node: r.node(in), Int: int64(value)}
 	case tString:
 		return r.stringLiteral(in)
 	case tConstant:
-		return constant(r.node(in), string(r.bytes(i)))
+		return constant(r.node(in), r.word(i))
 	case tThis:
 		return &ir.This{Node: r.node(in)}
 	case tSizeof:
@@ -94,10 +94,15 @@ func constant(at ir.Node, spelling string) *ir.Literal {
 }
 
 func number(at ir.Node, spelling string) ir.Expr {
+	if len(spelling) == 1 {
+		return &ir.Literal{Node: at, Int: int64(spelling[0] - '0')}
+	}
 	digits := strings.TrimRight(strings.ReplaceAll(spelling, "'", ""), "uUlLzZ")
 	if !strings.Contains(digits, "_") {
-		if value, err := strconv.ParseUint(digits, 0, 64); err == nil {
-			return &ir.Literal{Node: at, Int: int64(value)}
+		if !strings.Contains(digits, ".") {
+			if value, err := strconv.ParseUint(digits, 0, 64); err == nil {
+				return &ir.Literal{Node: at, Int: int64(value)}
+			}
 		}
 		if strings.ContainsAny(digits, ".eEpP") {
 			return &ir.Literal{Node: at, Kind: ir.RealLiteral, Text: spelling}

@@ -14,6 +14,8 @@ type outliner struct {
 	holdings []ir.Alias
 	directed []*ir.Scope
 	gaps     []source.Gap
+	// foldedBodies counts the folds that have proved to be bodies.
+	foldedBodies int
 }
 
 func (o *outliner) members(in run, at section) {
@@ -289,9 +291,11 @@ func (o *outliner) bases(clause run, class *ir.Scope, templates extent) []*ir.Ty
 func (o *outliner) define(whole run, s specifiers, h head, at section) {
 	routine := o.routine(whole.from, s, h, at.inherited.Has(ir.Internal))
 	text := o.extent(whole)
-	routine.Extent, routine.Marks, routine.Calls = o.span(whole), o.marks(whole), o.calls(whole, h.name)
+	rest := run{h.end, whole.to}
+	b := &body{file: o.file, routine: routine, text: o.extent(rest), names: o.namesUsed(whole, h.name), folds: o.foldsIn(rest)}
+	routine.Body, routine.Extent, routine.Marks, routine.Calls = b, o.span(whole), o.file.marksOf(o.signsIn(whole)), o.calls(b)
 	routine.Fingerprint = fingerprint(o.text[text.start:text.end])
-	routine.Body = &body{file: o.file, routine: routine, start: text.start, text: o.extent(run{h.end, whole.to})}
+	o.foldedBodies += len(b.folds)
 	o.routines = append(o.routines, routine)
 	switch {
 	case s.flags.has(isFriend):

@@ -7,7 +7,9 @@
 package cpp
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"offlint/internal/ir"
@@ -18,6 +20,7 @@ import (
 // Parser holds what is shared between files. It is safe for concurrent use, and its memory is bounded.
 type Parser struct {
 	shapes shapeCache
+	bodies surveyCache
 }
 
 // NewParser returns a parser with an empty cache.
@@ -25,39 +28,62 @@ func NewParser() *Parser { return &Parser{} }
 
 // file is what a unit's lazy parts need. Apart from its caches it does not change after the scan.
 type file struct {
-	unit       *ir.Unit
-	text       *source.Text
-	dialect    dialect
-	kernelMark ir.Marks
-	types      map[string]bool // the names of the types that it declares, in any scope
-	shapes     *shapeCache
+	unit    *ir.Unit
+	text    *source.Text
+	dialect dialect
+	isHIP   bool
+	types   map[string]bool // the names of the types that it declares, in any scope
+	parser  *Parser
 
 	includedTypes sync.Map // from a name to whether a header declares it as a type
 }
 
 // Scan lists a file's routines. includes are the units of out.Includes.
 func (p *Parser) Scan(out *preprocess.Output, includes []*ir.Unit) *ir.Unit {
+	if unit := p.scan(out, includes, true); unit != nil {
+		return unit
+	}
+	return p.scan(out, includes, false)
+}
+
+// scan returns nil if it has folded what is no function's body, or if brackets are out of order around folds.
+func (p *Parser) scan(out *preprocess.Output, includes []*ir.Unit, folding bool) *ir.Unit {
 	unit := &ir.Unit{File: out.File, Language: ir.Cpp, Includes: includes, Text: out.Text, MissingHeader: out.MissingHeader}
 	unit.Scope = &ir.Scope{Kind: ir.FileScope, Span: out.File.Span(0, len(out.File.Content)), Unit: unit}
-	f := &file{unit: unit, text: out.Text, shapes: &p.shapes}
-	whole := extent{0, int32(len(out.Text.Bytes))}
-	r := f.read(whole, place{scope: unit.Scope})
+	f := &file{unit: unit, text: out.Text, parser: p, types: map[string]bool{}}
+	r := f.read(extent{}, place{scope: unit.Scope})
 	defer r.close()
-	if r.isReallyC() {
+	signs := r.lexFile(folding)
+	if f.isReallyC(signs) {
 		f.dialect = dialectC
-		r.relex(whole)
+		signs = r.lexFile(folding)
 	}
-	f.kernelMark = r.kernelMark()
-	unit.Marks = r.marks(r.all())
-	unit.UnifiedMemory = unit.Marks.Has(ir.MarkOpenMPTarget) && r.requiresUnifiedMemory()
+	if len(r.folds) > 0 && r.hasStrays() {
+		return nil
+	}
+	f.isHIP = signs.includesHIP || strings.EqualFold(filepath.Ext(out.File.Path), ".hip")
+	unit.Marks, unit.UnifiedMemory = f.marksOf(signs), signs.unifiedMemory
 
-	f.types = map[string]bool{}
 	o := outliner{reader: r, types: f.types}
 	o.members(r.all(), section{region: f.newRegion(unit.Scope, nil)})
+	if o.foldedBodies < len(r.folds) {
+		return nil
+	}
 	unit.Routines, unit.Aliases, unit.Gaps = o.routines, o.aliases, slices.Concat(out.Gaps, o.gaps)
 	unit.Holdings, unit.Directed, unit.Slips = o.holdings, o.directed, f.slips()
 	unit.Externs = r.externs()
 	return unit
+}
+
+func (r *reader) lexFile(folding bool) signs {
+	text := r.file.text.Bytes
+	bodies := folder{file: r.file}
+	if !folding {
+		bodies.resume = len(text)
+	}
+	r.list = lex(text, 0, len(text), r.file.dialect, r.list, &bodies)
+	r.folds = bodies.folds
+	return r.signsIn(r.all())
 }
 
 // declaresType reports whether the file, or a header at its file scope, declares a type of this name.

@@ -74,7 +74,7 @@ func (p *phrase) last() word { return p.words[len(p.words)-1] }
 func (p *phrase) parse() bool {
 	if len(p.words) > maxPhraseWords {
 		p.fail(reasonLength)
-	} else if p.tree = p.file.shapes.tree(p.words); p.tree == nil {
+	} else if p.tree = p.file.parser.shapes.tree(p.words); p.tree == nil {
 		p.fail(reasonSyntax)
 	}
 	return p.tree != nil

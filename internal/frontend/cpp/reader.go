@@ -1,6 +1,7 @@
 package cpp
 
 import (
+	"slices"
 	"sync"
 
 	"offlint/internal/ir"
@@ -10,7 +11,8 @@ import (
 // reader turns one stretch of a file into IR. It belongs to one goroutine.
 type reader struct {
 	tokens
-	file *file
+	file    *file
+	origins source.Cursor
 	place
 
 	locals   map[string]local
@@ -20,7 +22,10 @@ type reader struct {
 	failure  string // why the statement or declaration at hand cannot be read
 	depth    int
 
+	folds []fold // among the tokens, in a scan
+
 	idlePhrases []*phrase
+	uses        []nameUse
 }
 
 // place says where declarations go.
@@ -50,18 +55,19 @@ var idleReaders = sync.Pool{New: func() any { return new(reader) }}
 // read returns a reader of some text, which the caller must close.
 func (f *file) read(text extent, at place) *reader {
 	r := idleReaders.Get().(*reader)
-	r.file, r.place = f, at
+	r.file, r.origins, r.place = f, f.text.Cursor(), at
 	r.relex(text)
 	return r
 }
 
 func (r *reader) close() {
-	*r = reader{tokens: tokens{list: r.list}, idlePhrases: r.idlePhrases}
+	r.unbindFrom(0)
+	*r = reader{tokens: tokens{list: r.list}, locals: r.locals, shadowed: r.shadowed, idlePhrases: r.idlePhrases, uses: r.uses}
 	idleReaders.Put(r)
 }
 
 func (r *reader) relex(text extent) {
-	r.tokens = tokens{r.file.text.Bytes, lex(r.file.text.Bytes, int(text.start), int(text.end), r.file.dialect, r.list)}
+	r.tokens = tokens{r.file.text.Bytes, lex(r.file.text.Bytes, int(text.start), int(text.end), r.file.dialect, r.list, nil)}
 }
 
 func (r *reader) extent(of run) extent {
@@ -74,7 +80,7 @@ func (r *reader) extent(of run) extent {
 
 func (r *reader) span(of run) source.Span {
 	text := r.extent(of)
-	return r.file.text.Span(int(text.start), int(text.end))
+	return r.origins.Span(int(text.start), int(text.end))
 }
 
 func (r *reader) node(of run) ir.Node { return ir.Node{Span: r.span(of)} }
@@ -111,10 +117,19 @@ func (r *reader) within(block *ir.Block, read func()) {
 	outer, mark := r.place, len(r.shadowed)
 	r.into, r.block = nil, block
 	read()
-	for i := len(r.shadowed) - 1; i >= mark; i-- {
-		r.locals[r.shadowed[i].name] = r.shadowed[i].was
+	r.unbindFrom(mark)
+	r.place = outer
+}
+
+func (r *reader) unbindFrom(mark int) {
+	for _, old := range slices.Backward(r.shadowed[mark:]) {
+		if old.was == (local{}) {
+			delete(r.locals, old.name)
+		} else {
+			r.locals[old.name] = old.was
+		}
 	}
-	r.place, r.shadowed = outer, r.shadowed[:mark]
+	r.shadowed = slices.Delete(r.shadowed, mark, len(r.shadowed))
 }
 
 // declarations returns where types and imports go. A block gets its scope on first need.

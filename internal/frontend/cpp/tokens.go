@@ -3,6 +3,7 @@ package cpp
 import (
 	"bytes"
 	"slices"
+	"unsafe"
 )
 
 // run is a half-open range of tokens.
@@ -35,13 +36,13 @@ func (t *tokens) bytes(i int) []byte { return t.text[t.at(i).start:t.at(i).end] 
 
 func (t *tokens) is(i int, word string) bool { return string(t.bytes(i)) == word }
 
-// word returns a token's spelling, without the blanks in an operator's name.
+// word returns a token's spelling, without the blanks in an operator's name. It is no copy, since a text never changes.
 func (t *tokens) word(i int) string {
 	spelling := t.bytes(i)
 	if bytes.HasPrefix(spelling, []byte("operator")) {
 		spelling = bytes.Join(bytes.Fields(spelling), nil)
 	}
-	return string(spelling)
+	return unsafe.String(unsafe.SliceData(spelling), len(spelling))
 }
 
 func (t *tokens) spaced(i int) bool { return t.at(i-1).end < t.at(i).start }

@@ -1,0 +1,123 @@
+package cpp
+
+import (
+	"bytes"
+	"slices"
+
+	"offlint/internal/ir"
+)
+
+// nameUse is a name's key, with the ways in which some code uses it in the low bits. A list of them is sorted.
+type nameUse uint64
+
+const (
+	asRoutine nameUse = 1 << iota // or as a type
+	asValue
+	asData
+
+	useBits = iota
+)
+
+func useOf(name ir.NameKey) nameUse { return nameUse(name) << useBits }
+
+func (u nameUse) key() ir.NameKey { return ir.NameKey(u >> useBits) }
+
+func mentions(names []nameUse, name ir.NameKey) bool {
+	index, _ := slices.BinarySearch(names, useOf(name))
+	return index < len(names) && names[index].key() == name
+}
+
+// namesUsed lists the names in a run, but not those in its folds. Those of a routine's own head are only mentioned.
+func (r *reader) namesUsed(in, head run) []nameUse {
+	uses := r.uses[:0]
+	var recent [128]nameUse // spares the sorting most repeats
+	note := func(use nameUse) {
+		if slot := &recent[(use^use>>useBits)%nameUse(len(recent))]; *slot != use {
+			*slot, uses = use, append(uses, use)
+		}
+	}
+	for i := in.from; i < in.to; i++ {
+		switch kind := r.kind(i); {
+		case kind == tPragma:
+			for text := r.bytes(i); len(text) > 0; {
+				end := wordEnd(text, 0)
+				if end > 0 {
+					note(useOf(ir.KeyOf(text[:end])))
+				}
+				text = text[max(end, 1):]
+			}
+		case kind != tName:
+		case i >= head.from && i < head.to:
+			note(useOf(ir.KeyOf(r.word(i))))
+		default:
+			note(useOf(ir.KeyOf(r.word(i))) | r.useAt(i))
+		}
+	}
+	r.uses = uses
+	return slices.Clone(joinUses(uses))
+}
+
+func (r *reader) useAt(i int) nameUse {
+	switch before, next := r.kind(i-1), r.kind(i+1); {
+	case next == tLParen || next == tLaunchOpen || next == tLBrace || next.isWord() || next == tScope ||
+		r.skipAngles(i+1) > i+1 || next.isPointerOp() && !r.isAny(i-1, tDot, tArrow, tSign, tAssign, tLBracket) || before == tNew || before == tScope:
+		return asRoutine
+	case before == tBuiltin || before == tName || next == tAssign || next == tLBracket:
+		return asData
+	case before != tDot && before != tArrow && next != tDot && next != tArrow:
+		return asValue
+	}
+	return 0
+}
+
+// joinUses leaves one entry for each name, in place.
+func joinUses(uses []nameUse) []nameUse {
+	slices.Sort(uses)
+	joined := uses[:0]
+	for _, use := range uses {
+		if last := len(joined) - 1; last >= 0 && joined[last].key() == use.key() {
+			joined[last] |= use
+		} else {
+			joined = append(joined, use)
+		}
+	}
+	return joined
+}
+
+// calls lists the names of a definition that may be routines or types. A routine may be
+// named without a call, so a name is left out only where its use shows it to be data.
+func (r *reader) calls(b *body) []ir.NameKey {
+	uses := append(r.uses[:0], b.names...)
+	for _, fold := range b.folds {
+		uses = append(uses, fold.names...)
+	}
+	r.uses = uses
+	uses = slices.DeleteFunc(joinUses(uses), func(use nameUse) bool { return use&asRoutine == 0 && use&(asValue|asData) != asValue })
+	called := make([]ir.NameKey, len(uses))
+	for i, use := range uses {
+		called[i] = use.key()
+	}
+	return called
+}
+
+func (r *reader) externs() []ir.NameKey {
+	var names []ir.NameKey
+	for _, fold := range r.folds {
+		names = append(names, fold.externs...)
+	}
+	inside := false
+	for i := range r.list {
+		switch token := &r.list[i]; token.kind {
+		case tSemicolon, tLBrace:
+			inside = false
+		case tSpecifier, tLinkage:
+			inside = inside || bytes.HasPrefix(r.bytes(i), []byte("extern"))
+		case tName:
+			if inside {
+				names = append(names, ir.KeyOf(r.bytes(i)))
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Clone(slices.Compact(names))
+}
