@@ -28,14 +28,8 @@ func checkCopyDirection(pass *checks.Pass, trace *flow.Trace) {
 		}
 		if isContradicted(move) {
 			reportStatedKind(pass, trace, move)
-		} else if result := lostResult(trace, index); result != nil {
-			pass.Report(&checks.Finding{
-				Message: "this copies from the host over the device's result, which nothing has read, and the device never uses the data again",
-				Span:    move.Span,
-				Related: slices.Concat(checks.Event(result, "the result is made here"), checks.Calls(move.Via)),
-				Help:    fmt.Sprintf("The arguments look swapped: `%s` takes %s first.", move.Row.ShortName(), firstEnd(move.Row)),
-				Repair:  func(survey checks.Survey) *fixes.Fix { return fixCopyDirection(survey, trace, move.Work) },
-			})
+		} else if upload := uploadAt(trace, index); upload != nil {
+			checkUpload(pass, upload)
 		}
 	}
 	for _, conflict := range pass.Conflicts(state.CopiedBackwards) {
@@ -43,14 +37,38 @@ func checkCopyDirection(pass *checks.Pass, trace *flow.Trace) {
 		if isContradicted(moveOf(trace, read.Work)) {
 			continue
 		}
-		pass.Report(&checks.Finding{
+		reportSwapped(pass, trace, moveOf(trace, read.Work), &checks.Finding{
 			Message: fmt.Sprintf("this copies from %s, which holds no values yet, over data that does", checks.NameOf(read.Expr)),
-			Span:    read.Call.Span,
-			Related: slices.Concat(checks.Event(conflict.Cause, "allocated here, and never written"), checks.Calls(read.Via)),
-			Help:    fmt.Sprintf("The arguments look swapped: `%s` takes %s first.", read.Row.ShortName(), firstEnd(read.Row)),
-			Repair:  func(survey checks.Survey) *fixes.Fix { return fixCopyDirection(survey, trace, read.Work) },
+			Related: checks.Event(conflict.Cause, "allocated here, and never written"),
 		})
 	}
+}
+
+func checkUpload(pass *checks.Pass, u *upload) {
+	if result := u.lostResult(); result != nil && !u.isKeptOutOfSight() {
+		finding := &checks.Finding{
+			Message: "this copies from the host over the device's result, which nothing has read, and the device never uses the data again",
+			Related: checks.Event(result, "the result is made here"),
+		}
+		if result.Kind == flow.Pass {
+			finding.Level = checks.Warning
+		}
+		reportSwapped(pass, u.trace, u.Event, finding)
+	} else if u.sendsNothing() {
+		reportSwapped(pass, u.trace, u.Event, &checks.Finding{
+			Message: "this copies from host memory that holds no values yet, and the host goes on to read that memory",
+			Related: checks.Origin(u.host, "host memory that is never written"),
+		})
+	}
+}
+
+// reportSwapped completes a finding on a copy that goes against the flow of data.
+func reportSwapped(pass *checks.Pass, trace *flow.Trace, move *flow.Event, finding *checks.Finding) {
+	finding.Span = move.Span
+	finding.Related = append(finding.Related, checks.Calls(move.Via)...)
+	finding.Help = fmt.Sprintf("The arguments look swapped: `%s` takes %s first.", move.Row.ShortName(), firstEnd(move.Row))
+	finding.Repair = func(survey checks.Survey) *fixes.Fix { return fixCopyDirection(survey, trace, move.Work) }
+	pass.Report(finding)
 }
 
 func firstEnd(row *runtimes.Row) string {

@@ -134,7 +134,7 @@ func fixCopyDirection(survey checks.Survey, trace *flow.Trace, work *flow.Event)
 }
 
 // canSwap reports whether a copy has no pitch, offset or device number that belongs to one of its ends.
-func canSwap(row *runtimes.Row) bool { return !row.Takes(runtimes.Plain) }
+func canSwap(row *runtimes.Row) bool { return !row.Takes(runtimes.Plain) && !row.Takes(runtimes.Pitch) }
 
 func isWritable(survey checks.Survey, pointer ir.Expr) bool {
 	for _, expr := range []ir.Expr{pointer, ir.WithoutCasts(pointer)} {

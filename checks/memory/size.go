@@ -36,7 +36,18 @@ func bytesOf(move *flow.Event) flow.Polynomial {
 
 // isWide reports whether an element is known to take more than one byte.
 func isWide(element *flow.Value) bool {
-	return element != nil && element.Kind == flow.TypeSize && element.Int != 1
+	return element != nil && element.Kind == flow.TypeSize && (element.Int > 1 || element.Int == 0 && !runtimes.MayBeOneByte(element.Text))
+}
+
+// elementOf returns the size of a move's elements. Where a wrapper takes void pointers, the allocations say it.
+func elementOf(move *flow.Event) *flow.Value {
+	element := move.Detail.Element
+	for _, end := range ends(move) {
+		if element == flow.Unknown && !move.Detail.InElements && end.Object().Element != nil {
+			element = end.Object().Element
+		}
+	}
+	return element
 }
 
 // unitFault is a size in the wrong unit.
@@ -51,7 +62,7 @@ const (
 
 // unitFaultOf judges a move's size, and returns the end that shows the fault.
 func unitFaultOf(move *flow.Event) (unitFault, *flow.Object) {
-	size, element := move.Detail.Size, move.Detail.Element
+	size, element := move.Detail.Size, elementOf(move)
 	if !isWide(element) {
 		return rightUnits, nil
 	}

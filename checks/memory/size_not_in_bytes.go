@@ -1,8 +1,11 @@
 package memory
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
+	"slices"
+	"sync"
 
 	"offlint/checks"
 	"offlint/fixes"
@@ -20,12 +23,18 @@ var SizeNotInBytes = &checks.Rule{
 }
 
 func checkSizeNotInBytes(pass *checks.Pass, trace *flow.Trace) {
+	counts := sync.OnceValue(func() []count { return countsIn(trace) })
 	for _, move := range deviceMoves(trace) {
 		finding := &checks.Finding{Span: move.Span, Related: checks.Calls(move.Via)}
 		finding.Repair = func(survey checks.Survey) *fixes.Fix { return fixMoveUnits(survey, move) }
 		switch fault, object := unitFaultOf(move); fault {
 		case rightUnits:
-			continue
+			evidence := countOfMove(trace, counts, move)
+			if evidence == nil {
+				continue
+			}
+			finding = countForBytes("`"+move.Row.ShortName()+"`", move.Site, append(checks.Event(evidence, "here that is a number of elements"), finding.Related...))
+			finding.Level, finding.Repair = checks.Warning, func(survey checks.Survey) *fixes.Fix { return fixCountedMove(survey, move) }
 		case elementsForBytes:
 			finding.Message = fmt.Sprintf("`%s` counts bytes, but is given the number of elements", move.Row.ShortName())
 			finding.Related = append(checks.Origin(object, "that many elements"), finding.Related...)
@@ -40,22 +49,36 @@ func checkSizeNotInBytes(pass *checks.Pass, trace *flow.Trace) {
 	}
 	for _, event := range trace.Events {
 		if event.Kind == flow.Allocate && event.Row != nil && event.Runtime != runtimes.Host {
-			checkAllocationUnits(pass, trace, event)
+			checkAllocationUnits(pass, trace, counts, event)
 		}
 	}
 }
 
-func shortAllocation(object *flow.Object, evidence []checks.Location) *checks.Finding {
+// countOfMove returns what shows that a move's size in bytes is a number of elements, other than the size of its ends; or nil.
+func countOfMove(trace *flow.Trace, counts func() []count, move *flow.Event) *flow.Event {
+	size, element := move.Detail.Size, elementOf(move)
+	if move.Detail.InElements || !isWide(element) || slices.ContainsFunc(ends(move), func(end *flow.Value) bool { return end.Object().Bytes().Equals(flow.Expand(size)) }) {
+		return nil // if the allocation is as short, it has the finding
+	}
+	return cmp.Or(countedElsewhere(counts, move.Site, size, element), sweepOver(trace, move.Object(), size), sweepOver(trace, move.Other.Object(), size))
+}
+
+func countForBytes(name string, site *flow.Site, evidence []checks.Location) *checks.Finding {
 	return &checks.Finding{
-		Message: fmt.Sprintf("%s counts bytes, but is given the number of elements", allocatorName(object.Site)),
-		Span:    object.Site.Span,
-		Related: append(evidence, checks.Calls(object.Via)...),
+		Message: name + " counts bytes, but is given the number of elements",
+		Span:    site.Span,
+		Related: evidence,
 		Help:    "Multiply the count by `sizeof` an element.",
-		Repair:  func(survey checks.Survey) *fixes.Fix { return fixAllocationUnits(survey, object) },
 	}
 }
 
-func checkAllocationUnits(pass *checks.Pass, trace *flow.Trace, event *flow.Event) {
+func shortAllocation(object *flow.Object, evidence []checks.Location) *checks.Finding {
+	finding := countForBytes(allocatorName(object.Site), object.Site, append(evidence, checks.Calls(object.Via)...))
+	finding.Repair = func(survey checks.Survey) *fixes.Fix { return fixAllocationUnits(survey, object) }
+	return finding
+}
+
+func checkAllocationUnits(pass *checks.Pass, trace *flow.Trace, counts func() []count, event *flow.Event) {
 	object := event.Object()
 	if isOversized(object) {
 		pass.Report(&checks.Finding{
@@ -66,41 +89,21 @@ func checkAllocationUnits(pass *checks.Pass, trace *flow.Trace, event *flow.Even
 			Help:    "Drop the `sizeof`.",
 			Repair:  func(survey checks.Survey) *fixes.Fix { return fixAllocationUnits(survey, object) },
 		})
-	} else if use := kernelOverElements(trace, object); use != nil {
-		pass.Report(shortAllocation(object, checks.Event(use, "a kernel runs over that many whole elements")))
-	} else if other := allocationOfAsMany(trace, object); other != nil {
-		pass.Report(shortAllocation(object, checks.Origin(other, "that many whole elements")))
+	} else if use := sweepOfElements(trace, object); use != nil {
+		pass.Report(shortAllocation(object, checks.Event(use, "this runs over that many whole elements")))
+	} else if other := countedElsewhere(counts, object.Site, object.Size, object.Element); other != nil && !object.InElements {
+		pass.Report(shortAllocation(object, checks.Event(other, "here that is a number of elements")))
 	}
-}
-
-// allocationOfAsMany returns an allocation whose count of elements is the variable that gives an object's size in bytes, or nil.
-func allocationOfAsMany(trace *flow.Trace, object *flow.Object) *flow.Object {
-	size := flow.Expand(object.Size)
-	if _, constant := size.Number(); constant || object.InElements || object.Size.CountsBytes() || !isWide(object.Element) {
-		return nil
-	}
-	for _, event := range trace.Events {
-		if other := event.Object(); event.Kind == flow.Allocate && isWide(other.Element) && (other.InElements || other.Size.CountsBytes()) && size.Equals(other.Elements(other.Element)) {
-			return other
-		}
-	}
-	return nil
 }
 
 func isOversized(object *flow.Object) bool {
 	return object.InElements && object.Size.CountsBytes() && isWide(object.Element)
 }
 
-// kernelOverElements returns a use of wide elements by a kernel whose length is the object's size in bytes, or nil.
-func kernelOverElements(trace *flow.Trace, object *flow.Object) *flow.Event {
-	if object.InElements || object.Size.CountsBytes() || !isWide(object.Element) {
+// sweepOfElements returns a use of wide elements by a kernel or a loop whose length is the object's size in bytes, or nil.
+func sweepOfElements(trace *flow.Trace, object *flow.Object) *flow.Event {
+	if object.InElements || !isWide(object.Element) {
 		return nil
 	}
-	size := flow.Expand(object.Size)
-	for _, use := range trace.Events {
-		if use.Object() == object && use.InKernel() && use.Work.Detail != nil && size.Equals(flow.Expand(use.Work.Detail.Size)) {
-			return use
-		}
-	}
-	return nil
+	return sweepOver(trace, object, object.Size)
 }

@@ -24,11 +24,21 @@ func fixMoveUnits(survey checks.Survey, move *flow.Event) *fixes.Fix {
 	return convertSize(survey, move.Site, fault == elementsForBytes)
 }
 
+// fixCountedMove corrects the size of a move that other code shows to be a count.
+func fixCountedMove(survey checks.Survey, move *flow.Event) *fixes.Fix {
+	if !holdsInEveryCall(survey, move, func(trace *flow.Trace, other *flow.Event) bool {
+		return countOfMove(trace, func() []count { return countsIn(trace) }, other) != nil
+	}) {
+		return nil
+	}
+	return convertSize(survey, move.Site, true)
+}
+
 // fixAllocationUnits corrects the size of an allocation.
 func fixAllocationUnits(survey checks.Survey, object *flow.Object) *fixes.Fix {
 	// A wrapper's other callers may give it the right unit.
 	if !holdsInEveryCall(survey, &flow.Event{Kind: flow.Allocate, Site: object.Site}, func(trace *flow.Trace, other *flow.Event) bool {
-		return isOversized(other.Object()) || kernelOverElements(trace, other.Object()) != nil || slices.ContainsFunc(deviceMoves(trace), func(move *flow.Event) bool {
+		return isOversized(other.Object()) || sweepOfElements(trace, other.Object()) != nil || slices.ContainsFunc(deviceMoves(trace), func(move *flow.Event) bool {
 			fault, short := unitFaultOf(move)
 			return fault == allocatedInElements && short == other.Object()
 		})
@@ -45,7 +55,7 @@ func convertSize(survey checks.Survey, site *flow.Site, toBytes bool) *fixes.Fix
 	}
 	f := newCallFix(survey, site, title)
 	position := max(repair.PositionOf(site, runtimes.Bytes), repair.PositionOf(site, runtimes.Count), repair.PositionOf(site, runtimes.Size))
-	if f == nil || position < 0 {
+	if f == nil || position < 0 || site.Row.Takes(runtimes.Pitch) {
 		return nil
 	}
 	size, code := f.call.Args[position].Value, f.codes[position]

@@ -132,3 +132,6 @@ func firstElement(pointer ir.Expr) ir.Expr {
 	}
 	return nil
 }
+
+// HasKnownOffset reports whether an address is that of a part of an array whose start can be told from others.
+func (v *Value) HasKnownOffset() bool { return v.Part && v.X != nil && v.X != Unknown }

@@ -161,3 +161,10 @@ func (e *evaluator) allocateOnAssignment(target ir.Expr, variable *ir.Variable) 
 		e.store(slot, e.allocateFor(target, Unknown).address())
 	}
 }
+
+// placeBy gives an allocation the space that a caller's argument names, if there is one.
+func (o *Object) placeBy(spaceName *Value) {
+	if o.spaceName = spaceName; spaceName != nil && spaceName.Kind == Constant && o.Space == runtimes.UnknownSpace {
+		o.Space = runtimes.SpaceNamed(spaceName.Text)
+	}
+}

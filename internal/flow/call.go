@@ -97,7 +97,7 @@ func (e *evaluator) rowOf(call *ir.Call, receiver *operand) *runtimes.Row {
 			query.Class = "vector"
 		}
 	}
-	row := e.Runtimes.Find(query)
+	row := e.findRow(query, call)
 	if row == nil && receiver != nil && e.SYCL {
 		// Libraries wrap the queue in classes of their own, with the same methods.
 		query.Class = ""

@@ -40,6 +40,7 @@ func (e *evaluator) declare(item ir.Declared) {
 	default:
 		e.value(item.Init)
 	}
+	listArguments(object, variable.Type, item.Init)
 	if data := object.value.Object(); data != nil && data.Container && data.Kind == Allocation && referent == nil && e.Binder.VarType(variable).Kind == ir.Named {
 		if _, made := item.Init.(*ir.Construct); made || item.Init == nil {
 			data.owner = variable

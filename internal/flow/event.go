@@ -176,7 +176,7 @@ func (e *Event) IsAccess() bool { return e.Kind == Read || e.Kind == Write }
 
 // IsKernel reports whether a Launch computes on the device: the user's own code, or a library's.
 func (e *Event) IsKernel() bool {
-	return e.Kind == Launch && (e.Row == nil || e.Row.Does == runtimes.Launches || e.Row.Does == runtimes.Iterates || e.Row.Does == runtimes.Uses && e.Row.Runtime != runtimes.MPI)
+	return e.Kind == Launch && (e.Row == nil || e.Row.Does == runtimes.Launches || e.Row.Does == runtimes.LaunchesListed || e.Row.Does == runtimes.Iterates || e.Row.Does == runtimes.Uses && e.Row.Runtime != runtimes.MPI)
 }
 
 // OnDevice reports whether an access to mapped data is to its device copy.

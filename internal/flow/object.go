@@ -64,11 +64,15 @@ type Object struct {
 	Context    *Value  // that a SYCL queue was made with: a null pointer for the default one
 	Queue      *Value  // that an Allocation was made for; nil if none
 
-	owner    *ir.Variable // the container or allocatable that it dies with
-	command  *Detail      // of a SYCL handler
-	original *Object      // of a Static one, in the routine that declares the variable
-	events   *eventList   // of a vector
-	moved    bool         // a returned or moved-from variable, whose destructor has nothing left to free
+	owner     *ir.Variable  // the container or allocatable that it dies with
+	command   *Detail       // of a SYCL handler
+	original  *Object       // of a Static one, in the routine that declares the variable
+	listed    *argumentList // of an array of addresses
+	spaceName *Value        // that will say which space it is in, once a caller gives it
+	events    *eventList    // of a vector
+	moved     bool          // a returned or moved-from variable, whose destructor has nothing left to free
+	// polled says that a loop of the kernel tests it, so that it is meant to change while that runs.
+	polled bool
 	// inTransit says that MPI has started an operation on it, so that each access to a part of it counts.
 	inTransit bool
 	// onDevice says that work or a clause has involved it, and ignored that none ever can.

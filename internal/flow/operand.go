@@ -163,6 +163,8 @@ func (e *evaluator) element(index *ir.Index, want precision) *Value {
 		switch {
 		case start.Kind != Address:
 			return Unknown
+		case want == anyElement && !e.fortran && start.HasKnownOffset() && (whole || subscripts[0] == zero):
+			return start
 		case want == anyElement && start.Copy == nil && !start.Many:
 			return start.Place.somewhere(start.Part || !whole)
 		}
@@ -241,7 +243,10 @@ func (e *evaluator) assignTo(op operand, value *Value) {
 
 // touch records an access, unless it is to a scalar that is plainly the code's own.
 func (e *evaluator) touch(kind EventKind, op operand, typ *ir.Type) {
-	if e.silent {
+	if object := op.address.Object(); object != nil && e.silent && op.address.X == nil && object.Kind == Pointee && e.routine.Traits.Has(ir.KernelEntry) {
+		object.polled = true
+	}
+	if e.silent || kind == Read && op.address.Kind == Address && op.address.Object().polled && op.address.Place.Parent == nil {
 		return
 	}
 	if name, named := WithoutSubscripts(op.expr).(*ir.Name); named && name.Var != nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"offlint/internal/ir"
+	"offlint/internal/lists"
 	"offlint/internal/runtimes"
 )
 
@@ -227,4 +228,19 @@ func (c *runtimeCall) makeStream() *Value {
 		handle.Order = NonBlocking
 	}
 	return c.give(handle.address())
+}
+
+// findRow returns the row of a call. A list of events at its end does not count in choosing between a library's overloads.
+func (e *evaluator) findRow(query runtimes.Query, call *ir.Call) *runtimes.Row {
+	if last := len(call.Args) - 1; e.SYCL && !query.Method && last > 0 {
+		list, isList := call.Args[last].Value.(*ir.Construct)
+		if isList && list.Braces || lists.Last(e.Binder.TypeOf(call.Args[last].Value).Path) == "vector" {
+			shorter := query
+			shorter.Args--
+			if row := e.Runtimes.Find(shorter); row != nil && row.RoleOf(last, "") == runtimes.After {
+				return row
+			}
+		}
+	}
+	return e.Runtimes.Find(query)
 }

@@ -390,6 +390,7 @@ func (r *replayer) clone(object *Object) *Value {
 	}
 	clone.Declared, clone.Lost, clone.Order, clone.ignored = object.Declared, object.Lost, object.Order, object.ignored
 	clone.Size, clone.Element, clone.Context, clone.Bounds = r.optional(object.Size), r.optional(object.Element), r.optional(object.Context), r.bounds(object.Bounds)
+	clone.placeBy(r.optional(object.spaceName))
 	if object.command != nil {
 		clone.command = r.detail(object.command)
 	}

@@ -77,6 +77,8 @@ func (c *runtimeCall) evaluate() *Value {
 		}
 	case runtimes.Launches:
 		return c.launchCallable()
+	case runtimes.LaunchesListed:
+		c.launchListed()
 	case runtimes.Iterates:
 		c.iterate()
 	case runtimes.Wraps:
@@ -236,6 +238,7 @@ func (c *runtimeCall) give(result *Value) *Value {
 }
 
 func (c *runtimeCall) allocation() *Value {
+	var spaceName *Value
 	space := c.row.Space
 	size, inElements := one, true
 	for index, arg := range c.args {
@@ -250,6 +253,8 @@ func (c *runtimeCall) allocation() *Value {
 		case runtimes.SpaceName:
 			if name := c.read(arg.operand); name.Kind == Constant && space == runtimes.UnknownSpace {
 				space = runtimes.SpaceNamed(name.Text)
+			} else if name.Kind == Initial {
+				spaceName = name
 			}
 		}
 	}
@@ -257,7 +262,7 @@ func (c *runtimeCall) allocation() *Value {
 		size = Unknown
 	}
 	object := c.allocate(c.site, space, size, inElements)
-	object.Queue = c.context()
+	object.Queue, object.spaceName = c.context(), spaceName
 	if types := typeArgsOf(c.site.Call); len(types) > 0 && types[0].Type != nil {
 		object.Element = c.writtenTypeSize(types[0].Type)
 	} else if out := c.arg(runtimes.Out); out != nil && c.fortran && !isCPointer(c.Binder.TypeOf(out.expr)) {
@@ -283,13 +288,13 @@ func (c *runtimeCall) context() *Value {
 	return queue
 }
 
-// release evaluates a free. CUDA's and HIP's wait for the device, unless they are asynchronous.
+// release evaluates a free.
 func (c *runtimeCall) release() {
 	site := *c.site
 	if subject := c.arg(runtimes.Subject); subject != nil {
 		site.Expr = subject.expr
 	}
-	if c.row.Runtime != runtimes.Host && c.row.Runtime != runtimes.SYCL {
+	if c.row.WaitsBeforeFree() {
 		c.emit(Event{Kind: Wait, When: c.when, Site: c.site, Queue: Unknown})
 	}
 	c.emitAt(c.subject(), Event{Kind: Free, When: c.when, Site: &site, Queue: c.queue()})

@@ -100,13 +100,29 @@ func (p Polynomial) Over(divisor Polynomial) Polynomial {
 func without(factors, removed []*Value) (rest []*Value, divides bool) {
 	rest = slices.Clone(factors)
 	for _, factor := range removed {
-		index := slices.Index(rest, factor)
+		index := slices.IndexFunc(rest, factor.Same)
 		if index < 0 {
 			return nil, false
 		}
 		rest = slices.Delete(rest, index, index+1)
 	}
 	return rest, true
+}
+
+// Same reports whether two numbers are known to be equal. Each reading of a choice may give a value of its own.
+func (v *Value) Same(other *Value) bool {
+	if v == other {
+		return v != Unknown
+	}
+	return v.Kind == other.Kind && (v.Kind == Choice && v.Cond == other.Cond || v.Kind == Operation && v.Op == other.Op) && v.X.Same(other.X) && v.Y.Same(other.Y)
+}
+
+// Factors returns the values that a size is made of.
+func (p Polynomial) Factors() (factors []*Value) {
+	for _, t := range p {
+		factors = append(factors, t.factors...)
+	}
+	return factors
 }
 
 // Equals reports whether two sizes are known to be the same.
@@ -139,6 +155,8 @@ func (v *Value) CountsBytes() bool {
 		return v.X.CountsBytes() && !v.Y.CountsBytes()
 	case v.Kind == Operation && (v.Op == ir.Multiply || v.Op == ir.Add || v.Op == ir.Subtract):
 		return v.X.CountsBytes() || v.Y.CountsBytes()
+	case v.Kind == Choice:
+		return v.X.CountsBytes() && v.Y.CountsBytes()
 	}
 	return v.Kind == TypeSize
 }
@@ -236,6 +254,14 @@ func (e *evaluator) elementSize(expr ir.Expr) *Value {
 		return e.typeSize(typ)
 	}
 	return Unknown
+}
+
+// pointeeSize is elementSize for an operand of a copy, which in C++ may be a handle or a variable of the device.
+func (e *evaluator) pointeeSize(expr ir.Expr) *Value {
+	if kind := e.Binder.TypeOf(ir.WithoutCasts(expr)).Kind; !e.fortran && kind != ir.Pointer && kind != ir.Array {
+		return Unknown
+	}
+	return e.elementSize(expr)
 }
 
 // Bound is the first and last index of a dimension. Either may be Unknown.

@@ -58,8 +58,12 @@ func dependOn(handler *Value, after []Dependence) {
 	}
 }
 
-// queueOf returns the queue that a handler belongs to, and any other value as it is.
+// queueOf returns the queue that a handler belongs to, the address of one out of an array, and any other value as it is.
 func queueOf(value *Value) *Value {
+	if value.Kind == Element && isQueueLike(value.X) {
+		value = value.X.variant()
+		value.Many = true
+	}
 	if object := value.Object(); object != nil && object.Kind == Handle && object.Queue != nil {
 		return object.Queue
 	}

@@ -1,12 +1,20 @@
 package flow
 
 import (
+	"slices"
+
 	"offlint/internal/ir"
 	"offlint/internal/runtimes"
 )
 
 // use records what a call reads and writes, and returns the event that SYCL gives for it.
 func (c *runtimeCall) use() *Value {
+	if c.row.Runtime == runtimes.SYCL && c.receiver == nil && slices.ContainsFunc(c.args, func(arg argument) bool { return c.isBuffer(arg.expr) }) {
+		c.unreadCall(c.site, nil, c.args) // a library orders its work on buffers by itself
+		c.hide(c.site)
+		return Unknown
+	}
+	c.locateSymbols()
 	work, token := c.evaluator.work, Unknown
 	if work == nil && c.row.Runtime != runtimes.Host && c.row.Runtime != runtimes.MPI {
 		if work = c.emit(c.work()); work.Detail != nil && work.Detail.Token != nil {
@@ -30,6 +38,19 @@ func (c *runtimeCall) use() *Value {
 		}
 	}
 	return token
+}
+
+// locateSymbols replaces the name of a device's variable by its address.
+func (c *runtimeCall) locateSymbols() {
+	for index := range c.args {
+		if arg := &c.args[index]; c.row.TakesSymbol(index) && !c.fortran {
+			address := c.addressOf(arg.operand)
+			if !address.Any(isOnDevice) {
+				address = Unknown
+			}
+			arg.operand = operand{expr: arg.expr, value: address}
+		}
+	}
 }
 
 func (c *runtimeCall) useData(kind EventKind, arg argument, work *Event) {
@@ -57,16 +78,16 @@ func (e *evaluator) forgetContent(address *Value) {
 
 // transfer records a copy or fill as a whole: its two ends, its size and its stated direction.
 func (c *runtimeCall) transfer(work *Event) {
+	event := Event{Kind: Move, When: c.when, Site: c.site, Work: work, Target: Unknown}
+	detail := &Detail{Size: Unknown, Element: Unknown}
 	dest, source := c.arg(runtimes.Dest), c.arg(runtimes.Source)
-	if dest == nil {
-		return
+	if dest != nil {
+		event.Target, detail.Element = c.narrow(c.dataOf(dest.operand), c.when), c.pointeeSize(dest.expr)
 	}
-	event := Event{Kind: Move, When: c.when, Site: c.site, Work: work, Target: c.narrow(c.dataOf(dest.operand), c.when)}
-	detail := &Detail{Size: Unknown, Element: c.elementSize(dest.expr)}
 	if source != nil {
 		event.Other = c.narrow(c.dataOf(source.operand), c.when)
 		if detail.Element == Unknown {
-			detail.Element = c.elementSize(source.expr)
+			detail.Element = c.pointeeSize(source.expr)
 		}
 		c.measure(event.Other)
 		c.escapeContent(event.Other)
@@ -76,7 +97,7 @@ func (c *runtimeCall) transfer(work *Event) {
 		detail.Size, detail.InElements = count, true
 	} else if bytes := c.valueOf(runtimes.Bytes); bytes != nil {
 		// CUDA Fortran counts the elements of typed arrays.
-		detail.Size, detail.InElements = bytes, c.fortran && c.row.Runtime == runtimes.CUDA && !isCPointer(c.Binder.TypeOf(dest.expr))
+		detail.Size, detail.InElements = bytes, c.fortran && c.row.Runtime == runtimes.CUDA && dest != nil && !isCPointer(c.Binder.TypeOf(dest.expr))
 	}
 	if direction := c.valueOf(runtimes.Direction); direction != nil {
 		detail.Direction = direction

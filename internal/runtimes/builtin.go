@@ -12,7 +12,7 @@ import (
 
 // A line of these files is
 //
-//	name,name (role role ...) action [space] [async]
+//	name,name (role role ...) action [space] [async] [drains]
 //
 // in the words of terms.go. A name may hold letters to choose from, as in
 // cublas[SD]axpy. The first row that fits a call counts.
@@ -92,6 +92,8 @@ func parseRow(text string) (Row, error) {
 			err = errors.Join(err, row.Does.UnmarshalText([]byte(word)))
 		case word == "async":
 			row.Async = true
+		case word == "drains":
+			row.drains = true
 		default:
 			err = errors.Join(err, row.Space.UnmarshalText([]byte(word)))
 		}

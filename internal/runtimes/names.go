@@ -46,7 +46,7 @@ func DirectionOf(kind string) (fromDevice, toDevice, stated bool) {
 	}
 	_, direction, _ := strings.Cut(strings.ToLower(kind), "memcpy")
 	from, to, stated := strings.Cut(direction, "to")
-	return strings.HasPrefix(from, "d"), strings.HasPrefix(to, "d"), stated // "Device", or the D of HtoD
+	return strings.HasPrefix(from, "d"), strings.HasPrefix(to, "d"), stated && from != "" // "Device", or the D of HtoD
 }
 
 // IsQuery reports whether a method of unknown type is, by its name, one that only tells something.
@@ -105,3 +105,10 @@ var (
 
 // SetDefaultAsync is the call that chooses the queue of a bare async clause.
 const SetDefaultAsync = "acc_set_default_async"
+
+var byteTypeEndings = []string{"char", "char1", "byte", "bool", "8", "8u", "8s", "8_t", "e4m3", "e5m2"}
+
+// MayBeOneByte reports whether the name of a type that the project does not define leaves room for its being a single byte.
+func MayBeOneByte(name string) bool {
+	return slices.ContainsFunc(byteTypeEndings, func(ending string) bool { return strings.HasSuffix(strings.ToLower(name), ending) })
+}

@@ -23,7 +23,7 @@ type Row struct {
 	Async bool `toml:"async"`
 
 	namespace, class string
-	fromUser         bool
+	fromUser, drains bool
 }
 
 // Arg is one parameter, written "role" or "keyword:role", with "?" after it if
@@ -87,6 +87,17 @@ func (r *Row) IsOf(class string) bool {
 // routine of that name, as projects do to build without the runtime.
 func (r *Row) Overrides() bool {
 	return r.fromUser || r.Runtime != Host && r.Runtime != SYCL
+}
+
+// WaitsBeforeFree reports whether a free lets the device's work finish first.
+func (r *Row) WaitsBeforeFree() bool { return r.drains || r.Runtime != Host && r.Runtime != SYCL }
+
+// GivesValues reports whether an allocation's memory comes filled.
+func (r *Row) GivesValues() bool { return r.fromUser || r.Name == "calloc" || r.Name == "realloc" }
+
+// TakesSymbol reports whether an argument is a variable of the device, which is given by its name and not by its address.
+func (r *Row) TakesSymbol(position int) bool {
+	return position < len(r.Args) && r.Args[position].Keyword == "symbol"
 }
 
 // WordError is a word that is not among those allowed.

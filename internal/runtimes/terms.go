@@ -63,6 +63,7 @@ const (
 	Registers              // lets the device reach the host memory of Subject
 	Waits                  // for its Queue, or for all queues if it has none
 	Launches               // runs its last argument as a kernel
+	LaunchesListed         // runs a kernel on the arguments whose addresses Subject lists
 	Submits                // runs a command group on its queue
 	RunsOnHost             // runs its argument as host code
 	Reduces                // makes a reduction into Subject, for a later launch
@@ -113,7 +114,7 @@ const (
 
 var actionWords = []string{
 	Uses: "use", Allocates: "allocate", Frees: "free", Copies: "copy", Fills: "fill", Registers: "register", Waits: "wait",
-	Launches: "launch", Submits: "submit", RunsOnHost: "run-on-host", Reduces: "reduce", MakesQueue: "make-queue",
+	Launches: "launch", LaunchesListed: "launch-listed", Submits: "submit", RunsOnHost: "run-on-host", Reduces: "reduce", MakesQueue: "make-queue",
 	Forwards: "forward", Locates: "locate", LocatesCopy: "locate-copy", Associates: "associate", Moves: "move",
 	Subtracts: "subtract", Swaps: "swap", TestsPresence: "test-presence", TestsTarget: "test-target",
 	NumbersThread: "number-thread", Aborts: "abort", Owns: "own", Resizes: "resize", Indexes: "index", Inlines: "inline", Counts: "count",
@@ -143,6 +144,7 @@ const (
 	Both                     // data that is read and written
 	End                      // the end of the range that the argument before it starts
 	Bytes                    // a size in bytes
+	Pitch                    // the bytes from one row of a two-dimensional array to the next
 	Count                    // a size in elements
 	Size                     // elements if the call has a type argument, else bytes
 	Queue                    // a queue or stream
@@ -160,6 +162,6 @@ const (
 
 var roleWords = []string{
 	Plain: "_", Shape: "shape", Out: "out", Subject: "subject", Source: "source", Dest: "dest", Both: "both", End: "end",
-	Bytes: "bytes", Count: "count", Size: "size", Queue: "queue", SpaceName: "space", Callable: "callable",
+	Bytes: "bytes", Pitch: "pitch", Count: "count", Size: "size", Queue: "queue", SpaceName: "space", Callable: "callable",
 	Anyhow: "anyhow", Direction: "direction", After: "after", Mark: "mark", Flags: "flags", Context: "context", Library: "handle", DeviceNumber: "device",
 }

@@ -62,23 +62,13 @@ func (t *tracker) accessOnly(event *flow.Event, d *data) {
 		return
 	}
 	switch cause := t.against(d.unset, event); {
-	case cause == nil || d.object.Lost || event.Work == nil:
+	case cause == nil || d.object.Lost && !event.Target.Many || event.Work == nil:
 	case event.InKernel():
 		t.conflict(Conflict{Kind: Uninitialized, Event: event, Cause: cause})
 	case event.Work.Runtime != runtimes.MPI && t.overwritesValues(event.Work):
 		t.conflict(Conflict{Kind: CopiedBackwards, Event: event, Cause: cause})
 		d.unset = nil
 	}
-}
-
-// overwritesValues reports whether a copy's destination is host memory that has been filled, or that the caller gave.
-func (t *tracker) overwritesValues(work *flow.Event) bool {
-	index := slices.IndexFunc(t.Events, func(event *flow.Event) bool { return event.Kind == flow.Move && event.Work == work })
-	if index < 0 || t.Events[index].Target == nil {
-		return false
-	}
-	dest := t.dataOf(t.Events[index].Object())
-	return len(dest.newerOnHost) > 0 || dest.object.Kind == flow.Pointee
 }
 
 // isPointer reports whether a place holds an address, which attaching keeps current.

@@ -117,7 +117,7 @@ func (t *tracker) use(event *flow.Event, side side, writes bool) {
 		return
 	}
 	if !slices.ContainsFunc(w.uses, func(u use) bool {
-		return u.event.Target.Place == event.Target.Place && u.side == side && u.writes == writes && (!u.event.Target.Part || event.Target.Part)
+		return u.event.Target.Place == event.Target.Place && u.side == side && u.writes == writes && (!u.event.Target.Part || event.Target.Part && (!event.Target.HasKnownOffset() || startTogether(u.event, event)))
 	}) {
 		w.uses = append(w.uses, use{event, side, writes})
 	}
@@ -144,7 +144,10 @@ func (t *tracker) conflictWithPending(event *flow.Event, side side, writes bool)
 		for _, u := range w.uses {
 			// Which parts of a buffer meet is for MPI's rule to say, from the counts.
 			earlier, byMPI := u.event.Target, w.event.MPI != nil
-			if u.side != side || !writes && !u.writes || !overlaps(earlier.Place, event.Target.Place) || inOtherParts(u.event, event) && !byMPI {
+			if u.side != side || !writes && !u.writes && !fetchesResult(event, u.event) || !overlaps(earlier.Place, event.Target.Place) {
+				continue
+			}
+			if !byMPI && (t.inOtherParts(u.event, event) || t.inOtherElements(u.event, event)) {
 				continue
 			}
 			if isAtomic(event) && isAtomic(u.event) {
@@ -177,12 +180,6 @@ func kindOfClash(event *flow.Event, pending *work) Kind {
 		return NotWaitedFor
 	}
 	return Unordered
-}
-
-// inOtherParts reports whether two uses may keep to parts of their own. A copy from the start of an array may stop where another begins.
-func inOtherParts(a, b *flow.Event) bool {
-	isCopy := func(use *flow.Event) bool { return use.Row != nil && use.Work != nil }
-	return a.Target.Part && (b.Target.Part || isCopy(a) && isCopy(b)) || b.Target.Part && isCopy(a) && isCopy(b)
 }
 
 // isAtomic reports whether a kernel updates data through a library call, as it does only with atomics.

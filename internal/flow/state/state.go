@@ -179,6 +179,9 @@ func (t *tracker) applyToData(event *flow.Event, d *data) {
 	case event.Kind == flow.Move || event.Kind == flow.Subtract || event.Kind == flow.Overstep || event.Kind == flow.Claim:
 	case event.Kind == flow.Pass:
 		t.pass(event, d)
+		t.passInKernel(event, d)
+	case followsElements(event, d):
+		t.useElement(event, d)
 	case event.Target.Many && event.IsAccess() && d.past == inSight && d.repeated && !event.Partly && len(d.mappings) == 0:
 		t.accessOneOfMany(event, d)
 	case event.Target.Many || event.Partly || d.broken && event.Kind != flow.Allocate:

@@ -1,0 +1,84 @@
+package state
+
+import (
+	"slices"
+
+	"offlint/internal/flow"
+	"offlint/internal/runtimes"
+)
+
+// inOtherParts reports whether two uses may keep to parts of their own. A copy from the start of an array may stop where another begins.
+func (t *tracker) inOtherParts(a, b *flow.Event) bool {
+	if t.again == nil && startTogether(a, b) {
+		return false
+	}
+	isCopy := func(use *flow.Event) bool { return use.Row != nil && use.Work != nil }
+	if isLibraryCall(a) && b.Target.HasKnownOffset() || isLibraryCall(b) && a.Target.HasKnownOffset() {
+		return true
+	}
+	return a.Target.Part && (b.Target.Part || isCopy(a) && isCopy(b)) || b.Target.Part && isCopy(a) && isCopy(b)
+}
+
+// isLibraryCall reports whether a use is by a library's routine, which may take as little as one element.
+func isLibraryCall(use *flow.Event) bool {
+	return use.Row != nil && use.Work != nil && use.Row.Does == runtimes.Uses
+}
+
+// startTogether reports whether two uses are of parts that start at the same element.
+func startTogether(a, b *flow.Event) bool {
+	return a.Target.HasKnownOffset() && b.Target.HasKnownOffset() && a.Target.X.Same(b.Target.X) && a.Target.Place.Parent == nil &&
+		a.DeviceRuntime() != runtimes.OpenACC && a.DeviceRuntime() != runtimes.OpenMP
+}
+
+// inOtherElements reports whether two uses may be of different allocations out of one array of pointers.
+// They are not if each is in a loop of its own over the same range, as over the devices.
+func (t *tracker) inOtherElements(a, b *flow.Event) bool {
+	if !a.Target.Many && !b.Target.Many {
+		return false
+	}
+	first, second := hostLoop(a), hostLoop(b)
+	return t.again != nil || first == nil || second == nil || first == second || first.Parent != second.Parent || first.First == nil || second.First == nil ||
+		!first.First.Same(second.First) || !first.Last.Same(second.Last)
+}
+
+func hostLoop(use *flow.Event) *flow.Loop {
+	if use.Work != nil {
+		return use.Work.Loop
+	}
+	return use.Loop
+}
+
+// followsElements reports whether an event is about one of an array of allocations that a runtime has made, and that no clause maps.
+func followsElements(event *flow.Event, d *data) bool {
+	return event.Target.Many && !event.Partly && d.object.Kind == flow.Allocation && d.object.Runtime != runtimes.Host && d.object.Site.Row != nil && !d.object.Typed &&
+		(event.IsAccess() && (event.Work != nil || d.object.Space != deviceSpace) || event.Kind == flow.Free)
+}
+
+// useElement applies an access to, or the free of, one of an array of allocations.
+func (t *tracker) useElement(event *flow.Event, d *data) {
+	if event.Kind == flow.Free {
+		t.conflictWithPending(event, hostCopy, true)
+		return
+	}
+	t.use(event, hostCopy, event.Kind == flow.Write)
+	// The loop that allocates some elements may well use those that are older.
+	if event.Kind == flow.Write || slices.ContainsFunc(d.unset, func(f fact) bool {
+		return f.event.Loop != nil && outermostWithin(event.Loop, f.event.Loop.Parent) == f.event.Loop
+	}) {
+		d.unset = nil
+	} else if d.object.Space == deviceSpace && !event.InKernel() {
+		t.accessOnly(event, d)
+	}
+}
+
+// passInKernel takes a kernel to read the memory that it gives to code out of sight.
+func (t *tracker) passInKernel(event *flow.Event, d *data) {
+	if event.TakesRawAddress() && d.object.Kind == flow.Allocation && (d.object.Space == deviceSpace || d.object.Space == sharedSpace) && !event.Partly {
+		t.use(event, hostCopy, false)
+	}
+}
+
+// fetchesResult reports whether a copy reads what a kernel has given to code out of sight, which is then likely to be its result.
+func fetchesResult(read, earlier *flow.Event) bool {
+	return earlier.Kind == flow.Pass && read.Work != nil && !read.InKernel()
+}
