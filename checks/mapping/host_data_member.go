@@ -22,7 +22,7 @@ func checkHostDataMembers(pass *checks.Pass, trace *flow.Trace) {
 	if !pass.Offloads {
 		return
 	}
-	ir.Inspect(trace.Body, func(node ir.Syntax) bool {
+	ir.InspectStatements(trace.Body, trace.Routine.Unit().Language, func(node ir.Stmt) bool {
 		if directive, isDirective := node.(*ir.Directive); isDirective {
 			reportMembers(pass, trace.Routine, directive)
 		}

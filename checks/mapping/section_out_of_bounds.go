@@ -23,9 +23,12 @@ var SectionOutOfBounds = &checks.Rule{
 func checkSectionOutOfBounds(pass *checks.Pass, trace *flow.Trace) {
 	reported := map[*flow.Object]bool{}
 	for _, event := range trace.Events {
+		if event.Detail == nil {
+			continue
+		}
 		correct := func(survey checks.Survey) *fixes.Fix { return correctSection(survey, trace, event) }
 		switch {
-		case event.Detail == nil || reported[event.Object()]:
+		case reported[event.Object()]:
 		case event.Kind == flow.Overstep && event.Via == nil && !trace.DeviceReaches(event.Object()) && makesTheCopy(trace, event):
 			clause := event.Detail.Clause
 			pass.ReportUnless(checks.Excuse{UnifiedMemory: true}, &checks.Finding{

@@ -26,7 +26,7 @@ type graph struct {
 	// anyUnified says that some unit requires unified memory.
 	anyUnified bool
 	// threaded holds the routines that may be reached from a host OpenMP construct.
-	threaded func() map[*node]bool
+	threaded func() nodeSet
 }
 
 // sight is what a unit and its headers declare for all of its code.
@@ -36,6 +36,7 @@ type sight struct {
 
 type node struct {
 	routine          *ir.Routine
+	number           int // its place in the graph
 	callees, callers []*node
 	// repeat marks a routine of an alternate reading that an earlier reading has too.
 	repeat bool
@@ -84,14 +85,20 @@ func textOf(routine *ir.Routine) text {
 }
 
 func newGraph(program *link.Program, table *runtimes.Table) *graph {
-	g := &graph{byName: map[*ir.Routine]*node{}}
+	g := new(graph)
 	g.survey(program)
 	for _, unit := range g.units {
 		for _, routine := range unit.Routines {
-			n := &node{routine: routine, signs: g.signsOf(routine, table)}
-			g.byName[routine], g.nodes = n, append(g.nodes, n)
+			g.nodes = append(g.nodes, &node{routine: routine, number: len(g.nodes)})
 		}
 	}
+	g.byName = make(map[*ir.Routine]*node, len(g.nodes))
+	for _, n := range g.nodes {
+		g.byName[n.routine] = n
+	}
+	inParallel(context.Background(), len(g.nodes), func(_ *worker, index int) {
+		g.nodes[index].signs = g.signsOf(g.nodes[index].routine, table)
+	})
 	g.markRepeats(func(*source.File) bool { return true })
 	if g.hasOffload() {
 		g.findCallees(g.nodes)
@@ -138,9 +145,12 @@ func (g *graph) eachUnit(visit func(index int, unit *ir.Unit, nodes []*node)) {
 }
 
 func (g *graph) markRepeats(in func(*source.File) bool) {
-	seen := map[text]bool{}
+	seen, readAgain := map[text]bool{}, map[*source.File]bool{}
+	for _, unit := range g.program.Alternates() {
+		readAgain[unit.File] = true
+	}
 	g.eachUnit(func(index int, unit *ir.Unit, nodes []*node) {
-		if in(unit.File) {
+		if readAgain[unit.File] && in(unit.File) {
 			for _, n := range nodes {
 				key := textOf(n.routine)
 				n.alternate = index >= len(g.program.Units())
@@ -188,16 +198,19 @@ func (g *graph) sightOf(unit *ir.Unit) sight {
 // findCallees reports whether any of the nodes had other callees before.
 func (g *graph) findCallees(nodes []*node) bool {
 	var changed atomic.Bool
-	inParallel(context.Background(), len(nodes), func(_ *worker, index int) {
+	inParallel(context.Background(), len(nodes), func(w *worker, index int) {
 		n := nodes[index]
-		var callees []*node
-		for _, routine := range g.program.MayCall(n.routine) {
-			if callee := g.byName[routine]; callee != nil {
-				callees = append(callees, callee)
+		w.routines, w.nodes = g.program.AppendCallees(w.routines[:0], n.routine), w.nodes[:0]
+		for _, routine := range w.routines {
+			if callee := g.byName[routine]; callee != nil && w.seen.add(callee) {
+				w.nodes = append(w.nodes, callee)
 			}
 		}
-		if !slices.Equal(callees, n.callees) {
-			n.callees = callees
+		for _, callee := range w.nodes {
+			w.seen.remove(callee)
+		}
+		if !slices.Equal(w.nodes, n.callees) {
+			n.callees = slices.Clone(w.nodes)
 			changed.Store(true)
 		}
 	})
@@ -206,8 +219,14 @@ func (g *graph) findCallees(nodes []*node) bool {
 
 // derive works out all that follows from the nodes' signs and callees. It must read nothing else of them.
 func (g *graph) derive() {
+	counts := make([]int, len(g.nodes))
 	for _, n := range g.nodes {
-		n.callers, n.derived = n.callers[:0], derived{}
+		for _, callee := range n.callees {
+			counts[callee.number]++
+		}
+	}
+	for _, n := range g.nodes {
+		n.callers, n.derived = slices.Grow(n.callers[:0], counts[n.number]), derived{}
 	}
 	for _, n := range g.nodes {
 		for _, callee := range n.callees {
@@ -255,14 +274,34 @@ func (g *graph) where(matches func(*node) bool) []*node {
 	return found
 }
 
+// nodeSet holds nodes of one graph.
+type nodeSet []uint64
+
+func (s nodeSet) has(n *node) bool {
+	return n.number/64 < len(s) && s[n.number/64]&(1<<(n.number%64)) != 0
+}
+
+// add reports whether the node is new.
+func (s *nodeSet) add(n *node) bool {
+	if s.has(n) {
+		return false
+	}
+	if missing := n.number/64 + 1 - len(*s); missing > 0 {
+		*s = append(*s, make(nodeSet, missing)...)
+	}
+	(*s)[n.number/64] |= 1 << (n.number % 64)
+	return true
+}
+
+func (s nodeSet) remove(n *node) { s[n.number/64] &^= 1 << (n.number % 64) }
+
 // closure returns some nodes and all that can be reached from them, nearest first.
 func closure(start []*node, next func(*node) []*node) []*node {
-	seen := make(map[*node]bool, len(start))
+	var seen nodeSet
 	var found []*node
 	add := func(nodes []*node) {
 		for _, n := range nodes {
-			if !seen[n] {
-				seen[n] = true
+			if seen.add(n) {
 				found = append(found, n)
 			}
 		}

@@ -21,7 +21,7 @@ func (r *run) checkIdleGaps() {
 			routine := nodes[index].routine
 			r.guard(routine.Unit().File, func() {
 				pass := &checks.Pass{Rule: rule, Offloads: true}
-				rule.Trace(pass, &flow.Trace{Routine: routine, Gaps: flow.GapsIn(routine.Body.Lower(), routine.Scope.Declarations())})
+				rule.Trace(pass, &flow.Trace{Routine: routine, Gaps: flow.GapsIn(routine, routine.Body.Lower())})
 				r.add(nodes[index:index+1], pass.Reports)
 			})
 		})

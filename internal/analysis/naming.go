@@ -27,7 +27,7 @@ func (g *graph) mayName(variables []*ir.Variable) func(*node) bool {
 	globals = sortedSet(globals)
 	visible := g.visibleNames(own, globals)
 	return func(n *node) bool {
-		mentions := n.routine.Body.Mentions
+		mentions := n.routine.Body.Uses
 		return !n.repeat && (slices.ContainsFunc(everywhere, mentions) || slices.ContainsFunc(visible[n.routine.Unit()], mentions))
 	}
 }

@@ -10,13 +10,12 @@ import (
 // numberCycles finds the strongly connected components, by Kosaraju's two passes.
 func (g *graph) numberCycles() {
 	var finished []*node
-	visited := make(map[*node]bool, len(g.nodes))
+	var visited nodeSet
 	var visit func(*node)
 	visit = func(n *node) {
-		if visited[n] {
+		if !visited.add(n) {
 			return
 		}
-		visited[n] = true
 		for _, callee := range n.callees {
 			visit(callee)
 		}

@@ -83,6 +83,10 @@ type worker struct {
 	waitsFor *task
 	// postponed are the routines that it has analysed, and whose later checks have not run.
 	postponed []*node
+	// Buffers for finding callees.
+	routines []*ir.Routine
+	nodes    []*node
+	seen     nodeSet
 }
 
 // analyseAll runs the later checks too as it goes, so that they are spread over the workers and what they hold is soon let go.
@@ -191,7 +195,11 @@ func (r *run) analyse(w *worker, n *node) *analysed {
 			result.reports, result.later = append(result.reports, pass.Reports...), append(result.later, pass.Postponed...)
 		}
 	}
-	trace.Shrink()
+	if len(result.reports)+len(result.later) > 0 {
+		trace.Shrink()
+	} else {
+		trace.Discard()
+	}
 	if len(result.reports) == 0 {
 		bound.ReleaseStatements()
 	}

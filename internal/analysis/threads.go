@@ -8,17 +8,16 @@ import (
 
 // isThreaded reports whether offload code in a routine or its callees may run on several OpenMP threads.
 func (g *graph) isThreaded(n *node) bool {
-	return g.threaded != nil && (n.reachesDevice || !g.vast) && g.threaded()[n]
+	return g.threaded != nil && (n.reachesDevice || !g.vast) && g.threaded().has(n)
 }
 
-func (g *graph) findThreaded() map[*node]bool {
+func (g *graph) findThreaded() (threaded nodeSet) {
 	var inThreads []*node
 	for _, n := range g.where(func(n *node) bool { return n.threads != 0 }) {
 		inThreads = append(inThreads, g.calledInThreads(n)...)
 	}
-	threaded := map[*node]bool{}
 	for _, n := range closure(inThreads, calleesOf) {
-		threaded[n] = true
+		threaded.add(n)
 	}
 	return threaded
 }

@@ -30,6 +30,7 @@ type Logic struct {
 	tests     []*Value // what each test asks; Unknown where that cannot be said
 	unique    []Cond   // a hash table of the decisions, with Never in its free slots
 	results   *[256]result
+	borrowed  *logicTables
 	steps     int // left for the current operation
 }
 
@@ -44,12 +45,10 @@ type result struct {
 	test, yes, no, outcome Cond
 }
 
-func newLogic() *Logic {
-	return &Logic{decisions: append(make([]decision, 0, 16), decision{test: -1}, decision{test: -1})}
-}
+// constants stand in the places of Never and Always.
+var constants = [...]decision{{test: -1}, {test: -1}}
 
-// Shrink lets go of the tables that only speed up new conditions, in a Logic that is kept for reading.
-func (l *Logic) Shrink() { l.unique, l.results = nil, nil }
+func newLogic() *Logic { return &Logic{decisions: append(make([]decision, 0, 16), constants[:]...)} }
 
 func mix(a, b, c Cond) uint32 {
 	return (uint32(a)*0x9e3779b1 + uint32(b)*0x85ebca77 + uint32(c)*0xc2b2ae3d) >> 8
@@ -66,7 +65,9 @@ func (l *Logic) decide(test int32, no, yes Cond) Cond {
 		return no
 	}
 	if 2*len(l.decisions) > len(l.unique) {
-		l.unique = make([]Cond, max(64, 2<<bits.Len(uint(2*len(l.decisions)))))
+		size := max(64, 2<<bits.Len(uint(2*len(l.decisions))))
+		l.unique = slices.Grow(l.unique[:0], size)[:size]
+		clear(l.unique)
 		for cond := Always + 1; int(cond) < len(l.decisions); cond++ {
 			node := l.decisions[cond]
 			*l.slotOf(node.test, node.no, node.yes) = cond

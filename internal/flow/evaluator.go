@@ -53,7 +53,6 @@ type evaluator struct {
 	routine *ir.Routine
 	fortran bool
 
-	variables     map[*ir.Variable]*Object
 	variableOrder []*Object
 	constants     map[*ir.Variable]*Value
 	watched       map[*ir.Variable]bool // scalars in data clauses
@@ -148,7 +147,8 @@ func Analyze(routine *ir.Routine, body *ir.Block, context Context) (*Trace, *Sum
 	e.summarize(summary)
 	e.keep(summary)
 	trace := e.trace()
-	trace.Body, trace.Gaps = body, GapsIn(body, declarations)
+	e.release()
+	trace.Body, trace.Gaps = body, GapsIn(routine, body)
 	trace.Layout = sync.OnceValue(func() *ir.Layout { return ir.LayoutOf(body) })
 	return trace, summary
 }
@@ -168,7 +168,6 @@ func newEvaluator(routine *ir.Routine, context Context) *evaluator {
 		Context:      context,
 		routine:      routine,
 		fortran:      routine.Unit().Language == ir.Fortran,
-		variables:    map[*ir.Variable]*Object{},
 		constants:    map[*ir.Variable]*Value{},
 		watched:      map[*ir.Variable]bool{},
 		singletons:   map[*Object]*Value{},

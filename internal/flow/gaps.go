@@ -8,7 +8,8 @@ import (
 )
 
 // GapsIn lists what could not be read of a routine, whether or not it can be reached.
-func GapsIn(body *ir.Block, declarations *ir.Declarations) []source.Gap {
+func GapsIn(routine *ir.Routine, body *ir.Block) []source.Gap {
+	declarations := routine.Scope.Declarations()
 	gaps := slices.Clone(declarations.Gaps)
 	unread := func(directive *ir.Directive) {
 		if directive.Unread != nil && directive.Flaw == ir.NoFlaw {
@@ -18,7 +19,7 @@ func GapsIn(body *ir.Block, declarations *ir.Declarations) []source.Gap {
 	for _, directive := range declarations.Directives {
 		unread(directive)
 	}
-	ir.Inspect(body, func(node ir.Syntax) bool {
+	ir.InspectStatements(body, routine.Unit().Language, func(node ir.Stmt) bool {
 		switch node := node.(type) {
 		case *ir.Unparsed:
 			gaps = append(gaps, source.Gap{Span: node.Span, Reason: node.Reason})

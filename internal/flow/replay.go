@@ -21,23 +21,18 @@ type replayer struct {
 	// swept says that the callee may have done anything to the data that it was given.
 	swept bool
 
-	translated map[*Value]*Value
-	objects    map[*Object]*Value
-	conds      map[Cond]Cond
-	works      map[*Event]*Event
-	calls      map[*MPICall]*MPICall
+	translation
+	calls map[*MPICall]*MPICall
 }
 
 func (e *evaluator) newReplayer(summary *Summary, site *Site) *replayer {
-	return &replayer{
-		evaluator: e, summary: summary, site: site,
-		translated: map[*Value]*Value{}, objects: map[*Object]*Value{}, conds: map[Cond]Cond{}, works: map[*Event]*Event{},
-	}
+	return &replayer{evaluator: e, summary: summary, site: site, translation: e.newTranslation()}
 }
 
 // replay does what a callee does, and returns its result.
 func (e *evaluator) replay(summary *Summary, site *Site, this *Value, actuals []actual) *Value {
 	r := e.newReplayer(summary, site)
+	defer e.endTranslation(r.translation)
 	r.self, r.actuals = this, actuals
 	// Everything is translated before anything is stored: the summary speaks of the state on entry.
 	stores := make([][2]*Value, len(summary.stores))
@@ -262,6 +257,11 @@ func (r *replayer) translateAnew(value *Value) *Value {
 	case Initial:
 		if r.assumed != nil && value.Place.Var == r.assumed {
 			return r.assumedTarget
+		}
+		if param := value.Place.Object; param.Kind == Parameter && value.Place.Parent == nil {
+			if given := r.actualFor(param); given != Unknown && given != nil { // it needs no temporary to give it an identity
+				return identified(r.narrow(given, r.when))
+			}
 		}
 		return identified(r.load(r.address(value.Place)))
 	case Address:

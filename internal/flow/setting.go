@@ -42,7 +42,7 @@ func (e *evaluator) noteSetting(place *Place, value *Value) {
 	}
 	if index := slices.IndexFunc(e.settings, func(known Setting) bool { return known.Var == variable }); index >= 0 {
 		e.settings[index].Value = value
-	} else if len(e.settings) < maxSettings && e.routine.Body.Mentions(ir.KeyOf(variable.Name)) {
+	} else if len(e.settings) < maxSettings && e.routine.Body.Uses(ir.KeyOf(variable.Name)) {
 		e.settings = append(e.settings, Setting{Var: variable, Value: value})
 	}
 }

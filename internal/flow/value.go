@@ -92,12 +92,7 @@ const maxDepth = 10
 // values makes the values of one routine.
 type values struct {
 	*Logic
-	numbers    map[int64]*Value
-	words      map[wordKey]*Value
-	operations map[operationKey]*Value
-	outcomes   map[*Value]Cond
-	// equalities holds, for each value, the condition that it equals some constant that it was compared with.
-	equalities map[*Value]Cond
+	*scratch
 }
 
 type wordKey struct {
@@ -111,16 +106,7 @@ type operationKey struct {
 	x, y *Value
 }
 
-func newValues() values {
-	return values{
-		Logic:      newLogic(),
-		numbers:    map[int64]*Value{0: zero, 1: one},
-		words:      map[wordKey]*Value{},
-		operations: map[operationKey]*Value{},
-		outcomes:   map[*Value]Cond{},
-		equalities: map[*Value]Cond{},
-	}
-}
+func newValues() values { return values{borrowLogic(), scratches.Get().(*scratch)} }
 
 func (v *values) number(n int64) *Value {
 	value := v.numbers[n]

@@ -35,6 +35,8 @@ type Body interface {
 	Lower() *Block
 	// Mentions reports whether the name may occur in the routine, without parsing it.
 	Mentions(name NameKey) bool
+	// Uses is Mentions for the statements and directives alone. It may be much quicker, and may be true of more.
+	Uses(name NameKey) bool
 }
 
 // RoutineTraits is a set of facts about a routine.

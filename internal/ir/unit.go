@@ -87,11 +87,17 @@ type NameKey uint32
 // Globals stands for all global variables in Holdings.
 const Globals NameKey = 0
 
+// EmptyKey is that of the empty name.
+const EmptyKey NameKey = 2166136261
+
+// With returns the key of a name that is one character longer.
+func (k NameKey) With(c byte) NameKey { return (k ^ NameKey(c|0x20)) * 16777619 }
+
 // KeyOf hashes a name (FNV-1a).
 func KeyOf[T string | []byte](name T) NameKey {
-	key := NameKey(2166136261)
+	key := EmptyKey
 	for i := range len(name) {
-		key = (key ^ NameKey(name[i]|0x20)) * 16777619
+		key = key.With(name[i])
 	}
 	return key
 }

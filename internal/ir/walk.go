@@ -10,21 +10,34 @@ type Syntax interface {
 // Inspect calls visit for a node and then, if that returns true, for everything
 // in it, in the order of evaluation. It enters lambdas and clauses, but not types.
 func Inspect(node Syntax, visit func(Syntax) bool) {
-	var inExpr func(*Expr)
-	var inStmt func(Stmt)
-	inExpr = func(slot *Expr) {
+	var w walker
+	w.onExpr = func(slot *Expr) {
 		if visit(*slot) {
-			Children(*slot, inExpr, inStmt)
+			w.inExpr(*slot)
 		}
 	}
-	inStmt = func(stmt Stmt) {
+	w.onStmt = func(stmt Stmt) {
 		if visit(stmt) {
-			Children(stmt, inExpr, inStmt)
+			w.inStmt(stmt)
 		}
 	}
 	if visit(node) {
-		Children(node, inExpr, inStmt)
+		Children(node, w.onExpr, w.onStmt)
 	}
+}
+
+// InspectStatements is Inspect for statements alone. It is much quicker in Fortran, whose expressions hold none.
+func InspectStatements(stmt Stmt, language Language, visit func(Stmt) bool) {
+	w := walker{onExpr: func(*Expr) {}}
+	if language != Fortran {
+		w.onExpr = func(slot *Expr) { w.inExpr(*slot) }
+	}
+	w.onStmt = func(stmt Stmt) {
+		if visit(stmt) {
+			w.inStmt(stmt)
+		}
+	}
+	w.onStmt(stmt)
 }
 
 // Children calls onExpr or onStmt for each direct child that is not nil. onExpr

@@ -19,7 +19,7 @@ func (bound *Bound) gatherDirectives() {
 	bound.addDeclared(bound.Routine.Scope)
 	var gather func(*ir.Block, *ir.Scope)
 	gather = func(block *ir.Block, scope *ir.Scope) {
-		ir.Inspect(block, func(node ir.Syntax) bool {
+		ir.InspectStatements(block, scope.Unit.Language, func(node ir.Stmt) bool {
 			switch node := node.(type) {
 			case *ir.Block:
 				if node.Scope != nil && node.Scope != scope {
@@ -30,8 +30,6 @@ func (bound *Bound) gatherDirectives() {
 			case *ir.Directive:
 				bound.Directives = append(bound.Directives, Placed{node, scope})
 				return false
-			case ir.Expr:
-				return !isFortran(scope) // only lambdas hold statements
 			}
 			return true
 		})

@@ -65,13 +65,13 @@ func TestBindings(t *testing.T) {
 	}
 }
 
-func TestMayCallCoversBindings(t *testing.T) {
+func TestCalleesCoversBindings(t *testing.T) {
 	for path, archive := range archives(t) {
 		program := link.New(scan(archive), nil, ir.MarkOpenACC)
 		for _, r := range routinesOf(program.Units()) {
 			for _, target := range targetsIn(program.NewBinder().Bind(r).Body) {
-				if !slices.Contains(program.MayCall(r), target) {
-					t.Errorf("%s: %s reaches %s, which MayCall leaves out", path, irtest.Where(r), irtest.Where(target))
+				if !slices.Contains(program.AppendCallees(nil, r), target) {
+					t.Errorf("%s: %s reaches %s, which AppendCallees leaves out", path, irtest.Where(r), irtest.Where(target))
 				}
 			}
 		}

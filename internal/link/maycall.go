@@ -6,15 +6,15 @@ import (
 	"offlint/internal/ir"
 )
 
-// MayCall returns, from the scan alone, every definition that binding the routine can refer to.
-func (p *Program) MayCall(r *ir.Routine) []*ir.Routine {
+// AppendCallees adds, from the scan alone, every definition that binding the routine can refer to. Some may come twice.
+func (p *Program) AppendCallees(callees []*ir.Routine, r *ir.Routine) []*ir.Routine {
+	if isFortran(r.Scope) {
+		return p.appendFortranCallees(callees, r)
+	}
 	from := p.file(r.Unit())
-	var callees []*ir.Routine
-	seen := map[*ir.Routine]bool{}
 	add := func(routines []*ir.Routine) {
 		for _, callee := range routines {
-			if !seen[callee] && !hiddenInHost(callee, r) {
-				seen[callee] = true
+			if !hiddenInHost(callee, r) {
 				callees = append(callees, callee)
 			}
 		}
@@ -27,12 +27,10 @@ func (p *Program) MayCall(r *ir.Routine) []*ir.Routine {
 	for _, key := range closure(named, func(key ir.NameKey) []ir.NameKey { return p.aliasesOf(from, key) }) {
 		add(p.reachable(from, key))
 	}
-	if !isFortran(r.Scope) {
-		add(p.operators(from, ir.Globals))
-		add(p.operators(from, class))
-		for _, key := range r.Calls {
-			add(p.operators(from, key))
-		}
+	add(p.operators(from, ir.Globals))
+	add(p.operators(from, class))
+	for _, key := range r.Calls {
+		add(p.operators(from, key))
 	}
 	return callees
 }

@@ -41,6 +41,8 @@ type Program struct {
 	mentionsLock sync.Mutex
 	mentions     map[string][]*file
 
+	aliasedEverywhere memo[[]*ir.Routine]
+
 	specificsLock sync.Mutex
 	specifics     map[*ir.Generic]*specificList
 
@@ -62,8 +64,8 @@ type file struct {
 	circleOnce sync.Once
 	circle     circle
 
-	reachable, operators memo[[]*ir.Routine]
-	aliases, holdings    memo[[]ir.NameKey]
+	reachable, operators, aliased memo[[]*ir.Routine]
+	aliases, holdings             memo[[]ir.NameKey]
 }
 
 // definition and alias hold what is needed to pass them over, since in a tree of many copies most are.

@@ -42,16 +42,16 @@ end
 	program := link.New(units[:1], units[1:], ir.MarkOpenACC)
 	for name, want := range map[string]int{"caller": 0, "rare": 2} {
 		r := routineNamed(t, units, name)
-		if bound, possible := targetsIn(program.NewBinder().Bind(r).Body), program.MayCall(r); len(bound) != want || len(possible) != want {
+		if bound, possible := targetsIn(program.NewBinder().Bind(r).Body), program.AppendCallees(nil, r); len(bound) != want || len(possible) != want {
 			t.Errorf("%s reaches %d and may call %d; want %d", name, len(bound), len(possible), want)
 		}
 	}
 }
 
-func TestMayCallLeavesOutOtherPrograms(t *testing.T) {
+func TestCalleesLeavesOutOtherPrograms(t *testing.T) {
 	program := link.New(scan(archives(t)["testdata/programs.txtar"]), nil, ir.MarkOpenACC)
 	var got []string
-	for _, callee := range program.MayCall(routineNamed(t, program.Units(), "a")) {
+	for _, callee := range program.AppendCallees(nil, routineNamed(t, program.Units(), "a")) {
 		got = append(got, irtest.Where(callee))
 	}
 	slices.Sort(got)
@@ -60,14 +60,14 @@ func TestMayCallLeavesOutOtherPrograms(t *testing.T) {
 	}
 }
 
-func TestMayCallLeavesOutOperatorsOfUnnamedClasses(t *testing.T) {
+func TestCalleesLeavesOutOperatorsOfUnnamedClasses(t *testing.T) {
 	program := linked(`-- a.cpp --
 struct Functor { void operator()() {} };
 void bystander(int *a) { a[0] = abs(1); }
 void user() { run(Functor{}); }
 `)
 	for name, want := range map[string]int{"bystander": 0, "user": 1} {
-		if got := len(program.MayCall(routineNamed(t, program.Units(), name))); got != want {
+		if got := len(program.AppendCallees(nil, routineNamed(t, program.Units(), name))); got != want {
 			t.Errorf("%s may call %d routines", name, got)
 		}
 	}
@@ -176,7 +176,7 @@ func TestBindingDependsOnNeitherOrderNorConcurrency(t *testing.T) {
 			group.Go(func() {
 				binder := program.NewBinder()
 				for _, r := range slices.Backward(routines) {
-					program.MayCall(r)
+					program.AppendCallees(nil, r)
 					binder.Bind(r)
 				}
 				if printBound(routines, func() *link.Binder { return binder }) != string(archive.Files[len(archive.Files)-1].Data) {
@@ -201,7 +201,7 @@ func FuzzBind(f *testing.F) {
 		program := linked("-- a.f90 --\n" + text + "\n-- a.cpp --\n" + text)
 		for _, r := range routinesOf(program.Units()) {
 			binder := program.NewBinder()
-			program.MayCall(r)
+			program.AppendCallees(nil, r)
 			for _, e := range nodesIn[ir.Expr](binder.Bind(r).Body) {
 				if binder.TypeOf(e) == nil {
 					t.Fatalf("%s has no type", irtest.Print(e))

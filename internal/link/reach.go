@@ -9,7 +9,7 @@ import (
 )
 
 // reachable lists the definitions that a name may stand for in a file. Binding
-// chooses among these, which is what makes MayCall cover it.
+// chooses among these, which is what makes AppendCallees cover it.
 func (p *Program) reachable(from *file, key ir.NameKey) []*ir.Routine {
 	if !p.routines.has(key) {
 		return nil
@@ -27,9 +27,9 @@ func (p *Program) reachableFromFortran(from *file, key ir.NameKey) []*ir.Routine
 	rivals := rivalry{from: from}
 	for _, d := range p.routines.all(key) {
 		r, to := d.routine, p.files[d.file]
-		switch contained := isFortran(r.Scope) && r.Scope.Parent.Kind != ir.FileScope; {
+		switch {
 		case !from.linksWith(to):
-		case contained && (to == from || r.Scope.Parent.Kind == ir.ModuleScope):
+		case isContainedInSight(r, from, to):
 			routines = append(routines, r)
 		case linkName(r) != "":
 			rivals.enter(rivalGroup{name: linkName(r)}, r, to)

@@ -8,7 +8,7 @@ import (
 
 // Revises reports whether p is an earlier program with only the insides of routines and declarations edited.
 // Its units and their routines then match the earlier ones by position, and
-// for a routine whose unit is in both programs, MayCall gives the matching answer.
+// for a routine whose unit is in both programs, AppendCallees gives the matching answer.
 func (p *Program) Revises(earlier *Program) bool {
 	matching := func(now, before []*ir.Unit) bool {
 		return slices.EqualFunc(now, before, func(a, b *ir.Unit) bool { return p.fileOf[a].number == earlier.fileOf[b].number })
@@ -19,7 +19,7 @@ func (p *Program) Revises(earlier *Program) bool {
 		})
 }
 
-// sameOutline compares all that MayCall reads of a unit on behalf of another.
+// sameOutline compares all that AppendCallees reads of a unit on behalf of another.
 func sameOutline(a, b *ir.Unit) bool {
 	return a.File.Path == b.File.Path && a.Language == b.Language && len(a.Modules) == len(b.Modules) &&
 		slices.Equal(a.Aliases, b.Aliases) && slices.Equal(a.Holdings, b.Holdings) &&

@@ -126,7 +126,7 @@ func AnalyzeUnmarked(binder *link.Binder, unit *ir.Unit) *Facts {
 			continue
 		}
 		if isDeviceRoutine(routine, ir.OpenACC) || isDeviceRoutine(routine, ir.OpenMP) ||
-			unit.Language == ir.Fortran && routine.Body.Mentions(ir.KeyOf("concurrent")) {
+			unit.Language == ir.Fortran && routine.Body.Uses(ir.KeyOf("concurrent")) {
 			facts = (&analysis{Facts: *facts, binder: binder, routine: routine, body: binder.Bind(routine).Body, Situation: Situation{ReachesBarrier: true}}).run()
 		}
 	}

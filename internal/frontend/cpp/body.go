@@ -52,6 +52,9 @@ func (r *reader) memberInitialiser(in run) ir.Stmt {
 	return &ir.Eval{Node: at, X: &ir.Assign{Node: at, Target: target, Value: r.construct(open, nil)}}
 }
 
+// Uses implements ir.Body.
+func (b *body) Uses(name ir.NameKey) bool { return b.Mentions(name) }
+
 // Mentions implements ir.Body.
 func (b *body) Mentions(name ir.NameKey) bool {
 	return mentions(b.names, name) || slices.ContainsFunc(b.folds, func(f fold) bool { return mentions(f.names, name) })

@@ -30,6 +30,16 @@ func (r *region) Mentions(name ir.NameKey) bool {
 	return found
 }
 
+// Uses reports whether the name may occur in a statement or directive of the routine, or of one that it contains.
+func (r *region) Uses(name ir.NameKey) bool {
+	for scope := r; scope != nil; scope = scope.host {
+		if scope.hasNamelists {
+			return r.Mentions(name)
+		}
+	}
+	return slices.Contains(r.used, name) || slices.ContainsFunc(r.children, func(child *region) bool { return child.hasBody && child.Uses(name) })
+}
+
 func (f *file) gatherNames(s *prescan.Statement, names *nameSet) {
 	gather := func(from int) {
 		c := f.cursor(s, from)

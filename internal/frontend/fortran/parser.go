@@ -52,9 +52,9 @@ type Parser struct {
 
 // A workspace holds the buffers of one goroutine's work.
 type workspace struct {
-	reader prescan.Reader
-	batch  syntax.Batch
-	names  nameSet
+	reader       prescan.Reader
+	batch        syntax.Batch
+	names, calls nameSet
 }
 
 // NewParser returns a Parser with empty caches.

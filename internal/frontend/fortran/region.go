@@ -41,6 +41,8 @@ type outline struct {
 	lastDeclared     int // just after the last declaration
 	// strays are the directives and includes that stand between the routines that it contains.
 	strays []int
+	// used are the names in a routine's own statements and directives, and those that it renames. They are in no order.
+	used []ir.NameKey
 
 	heading, specificationEnd source.Span
 

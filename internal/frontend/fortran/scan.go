@@ -13,10 +13,10 @@ import (
 // A scanner finds the scopes of a file.
 type scanner struct {
 	*file
-	statement *prescan.Statement
-	calls     *nameSet // of the routine that is being read
-	open      []frame
-	previous  stretch // the statement before this one
+	statement   *prescan.Statement
+	calls, used *nameSet // of the routine that is being read
+	open        []frame
+	previous    stretch // the statement before this one
 }
 
 type stretch struct{ from, to, end int }
@@ -38,7 +38,7 @@ func scan(f *file, w *workspace) {
 	top := f.newRegion(ir.FileScope, nil)
 	top.Span = f.unit.File.Span(0, len(f.unit.File.Content))
 	f.unit.Scope = &top.Scope
-	s := scanner{file: f, statement: &w.reader.Statement, calls: &w.names, open: []frame{{region: top, contains: true}}}
+	s := scanner{file: f, statement: &w.reader.Statement, calls: &w.calls, used: &w.names, open: []frame{{region: top, contains: true}}}
 	for w.reader.Next() {
 		if len(s.open) > MaxNesting {
 			s.gap(nestedTooDeeply)
@@ -287,6 +287,7 @@ func (s *scanner) endOwnStatements(last stretch) {
 		text := s.text.Bytes[top.from:last.to]
 		top.Routine.Fingerprint = uint64(crc32.Checksum(text, castagnoli))<<32 | uint64(crc32.ChecksumIEEE(text))
 		top.Routine.Calls, top.Routine.Marks = s.calls.take(), top.marks
+		top.used = s.used.takeUnsorted()
 	}
 }
 

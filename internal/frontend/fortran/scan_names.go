@@ -18,8 +18,9 @@ type nameSet struct {
 	recent [1024]ir.NameKey
 }
 
-func (n *nameSet) add(name []byte) {
-	key := ir.KeyOf(name)
+func (n *nameSet) add(name []byte) { n.addKey(ir.KeyOf(name)) }
+
+func (n *nameSet) addKey(key ir.NameKey) {
 	if slot := n.slot(key); *slot != key {
 		*slot, n.keys = key, append(n.keys, key)
 	}
@@ -29,22 +30,31 @@ func (n *nameSet) slot(key ir.NameKey) *ir.NameKey { return &n.recent[int(key>>8
 
 // take empties the set, and returns its content in order.
 func (n *nameSet) take() []ir.NameKey {
+	keys := n.takeUnsorted()
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// takeUnsorted is take for a list in which a name may come twice.
+func (n *nameSet) takeUnsorted() []ir.NameKey {
 	for _, key := range n.keys {
 		*n.slot(key) = 0
 	}
-	slices.Sort(n.keys)
-	keys := append([]ir.NameKey(nil), slices.Compact(n.keys)...)
+	keys := append([]ir.NameKey(nil), n.keys...)
 	n.keys = n.keys[:0]
 	return keys
 }
 
-// noteCalls gathers the names of a statement that may stand for a routine: those
+// noteCalls gathers the names of a statement, and apart those that may stand for a routine: those
 // before a bracket or after "call" or "=>", and those that are an argument by themselves.
 func (s *scanner) noteCalls(head syntax.Head) {
 	if !s.top().hasBody {
 		return
 	}
 	text := s.statement.Text
+	if head.Kind == syntax.DoConcurrent {
+		s.used.add([]byte("concurrent"))
+	}
 	if head.Kind == syntax.Directive { // its clauses' names are no calls
 		head.Rest = syntax.Extent{Start: bytes.IndexByte(text, '(') + 1, End: len(text)}
 	}
@@ -68,20 +78,34 @@ func (s *scanner) noteCallsIn(text []byte, isCall bool) {
 	if isCall && bytes.Contains(text, []byte("<<<")) {
 		s.mark(ir.MarkCUDA)
 	}
-	for c := (syntax.Cursor{Text: text}); !c.Done(); {
-		name := c.NextName()
-		before := byte(0)
-		if name.Start > 0 {
-			before = text[name.Start-1]
+	for at := 0; at < len(text); at++ {
+		if !startsName[text[at]] {
+			continue
 		}
-		switch after := c.Peek(); {
-		case name.IsEmpty():
-		case after == '(', after == 0 && (isCall || before == '>'), after == '<' && isCall,
-			(after == ',' || after == ')') && (before == '(' || before == ',' || before == '='):
-			s.calls.add(name.Of(text))
+		var before, after byte
+		if at > 0 {
+			before = text[at-1]
+		}
+		key := ir.EmptyKey
+		for ; at < len(text) && prescan.IsWord(text[at]); at++ {
+			key = key.With(text[at])
+		}
+		if s.used.addKey(key); at < len(text) {
+			after = text[at]
+		}
+		if after == '(' || after == 0 && (isCall || before == '>') || after == '<' && isCall ||
+			(after == ',' || after == ')') && (before == '(' || before == ',' || before == '=') {
+			s.calls.addKey(key)
 		}
 	}
 }
+
+var startsName = func() (set [256]bool) {
+	for c := range set {
+		set[c] = prescan.IsLetter(byte(c)) || c == '_'
+	}
+	return set
+}()
 
 func (s *scanner) alias(called, reaches ir.NameKey) {
 	if called != reaches {
@@ -133,7 +157,10 @@ func (s *scanner) noteRenames(c syntax.Cursor) {
 	}
 	for !c.Done() {
 		if local := c.NextName(); c.Skip("=>") {
-			s.alias(ir.KeyOf(local.Of(c.Text)), ir.KeyOf(c.Name().Of(c.Text)))
+			remote := ir.KeyOf(c.Name().Of(c.Text))
+			if s.alias(ir.KeyOf(local.Of(c.Text)), remote); s.top().hasBody {
+				s.used.addKey(remote)
+			}
 		}
 	}
 }

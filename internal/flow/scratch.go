@@ -1,0 +1,103 @@
+package flow
+
+import (
+	"sync"
+
+	"offlint/internal/ir"
+)
+
+// maxReusedEntries keeps one long routine from making each later one clear a large table.
+const maxReusedEntries = 1 << 10
+
+// emptied returns an empty map, which is the given one if that is worth clearing.
+func emptied[K comparable, V comparable](table map[K]V) map[K]V {
+	if table == nil || len(table) > maxReusedEntries {
+		return map[K]V{}
+	}
+	clear(table)
+	return table
+}
+
+// scratch holds the tables that an evaluator needs only while it runs. Growing them anew for each routine costs more than filling them.
+type scratch struct {
+	numbers    map[int64]*Value
+	words      map[wordKey]*Value
+	operations map[operationKey]*Value
+	outcomes   map[*Value]Cond
+	// equalities holds, for each value, the condition that it equals some constant that it was compared with.
+	equalities map[*Value]Cond
+	variables  map[*ir.Variable]*Object
+	// translations are those of the replays that have ended.
+	translations []translation
+}
+
+// translation is what one replay has said in the caller's terms so far.
+type translation struct {
+	translated map[*Value]*Value
+	objects    map[*Object]*Value
+	conds      map[Cond]Cond
+	works      map[*Event]*Event
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch).empty() }}
+
+func (s *scratch) empty() *scratch {
+	s.numbers, s.words, s.operations = emptied(s.numbers), emptied(s.words), emptied(s.operations)
+	s.outcomes, s.equalities, s.variables = emptied(s.outcomes), emptied(s.equalities), emptied(s.variables)
+	s.numbers[0], s.numbers[1] = zero, one
+	return s
+}
+
+// release ends an evaluator's work.
+func (v *values) release() {
+	scratches.Put(v.empty())
+	v.scratch = nil
+}
+
+func (s *scratch) newTranslation() translation {
+	last := len(s.translations) - 1
+	if last < 0 {
+		return translation{}.empty()
+	}
+	reused := s.translations[last]
+	s.translations = s.translations[:last]
+	return reused
+}
+
+func (s *scratch) endTranslation(t translation) { s.translations = append(s.translations, t.empty()) }
+
+func (t translation) empty() translation {
+	return translation{emptied(t.translated), emptied(t.objects), emptied(t.conds), emptied(t.works)}
+}
+
+// logicTables is the storage of a Logic that is being added to.
+type logicTables struct {
+	decisions []decision
+	unique    []Cond
+	results   [256]result
+}
+
+var spareLogicTables = sync.Pool{New: func() any { return new(logicTables) }}
+
+// borrowLogic returns a Logic whose storage goes to another once it is shrunk or discarded.
+func borrowLogic() *Logic {
+	tables := spareLogicTables.Get().(*logicTables)
+	clear(tables.results[:])
+	return &Logic{decisions: append(tables.decisions[:0], constants[:]...), unique: tables.unique[:0], results: &tables.results, borrowed: tables}
+}
+
+// Shrink lets go of the tables that only speed up new conditions, in a Logic that is kept for reading.
+func (l *Logic) Shrink() {
+	kept := Logic{decisions: append([]decision(nil), l.decisions...), tests: l.tests}
+	l.Discard()
+	*l = kept
+}
+
+// Discard ends the use of a Logic.
+func (l *Logic) Discard() {
+	if tables := l.borrowed; tables != nil {
+		tables.decisions, tables.unique = l.decisions, l.unique
+		spareLogicTables.Put(tables)
+	}
+	*l = Logic{}
+}
