@@ -26,7 +26,8 @@ type graph struct {
 	// anyUnified says that some unit requires unified memory.
 	anyUnified bool
 	// threaded holds the routines that may be reached from a host OpenMP construct.
-	threaded func() nodeSet
+	threaded   func() nodeSet
+	inclusions func() inclusions
 }
 
 // sight is what a unit and its headers declare for all of its code.
@@ -112,7 +113,7 @@ func newGraph(program *link.Program, table *runtimes.Table) *graph {
 func (g *graph) survey(program *link.Program) {
 	g.program, g.units, g.mapped = program, slices.Concat(program.Units(), program.Alternates()), nil
 	g.sees = make(map[*ir.Unit]sight, len(g.units))
-	g.anyUnified = false
+	g.anyUnified, g.inclusions = false, sync.OnceValue(g.findInclusions)
 	for _, unit := range g.units {
 		g.anyUnified = g.sightOf(unit).unified || g.anyUnified
 		g.mapped = append(g.mapped, unit.Mapped...)

@@ -4,14 +4,54 @@ import (
 	"slices"
 
 	"offlint/internal/ir"
+	"offlint/internal/lists"
 )
 
 // naming returns the routines that may name one of the variables.
-func (g *graph) naming(variables []*ir.Variable) []*node { return g.where(g.mayName(variables)) }
+func (g *graph) naming(variables []*ir.Variable) (namers []*node) {
+	v := g.visibilityOf(variables)
+	g.eachUnit(func(_ int, unit *ir.Unit, nodes []*node) {
+		if names := v.namesIn(unit); len(names) > 0 {
+			for _, n := range nodes {
+				if n.mentionsAny(names) {
+					namers = append(namers, n)
+				}
+			}
+		}
+	})
+	return namers
+}
 
 func (g *graph) mayName(variables []*ir.Variable) func(*node) bool {
-	own := map[*ir.Unit][]ir.NameKey{}
-	var everywhere, globals []ir.NameKey
+	v := g.visibilityOf(variables)
+	return func(n *node) bool { return n.mentionsAny(v.namesIn(n.routine.Unit())) }
+}
+
+func (n *node) mentionsAny(names []ir.NameKey) bool {
+	return !n.repeat && slices.ContainsFunc(names, n.routine.Body.Uses)
+}
+
+// visibility says where the names of some variables can be used.
+type visibility struct {
+	// everywhere holds the names that any code can use, and inFortran those and the globals of C++.
+	everywhere, inFortran []ir.NameKey
+	inCpp                 map[*ir.Unit][]ir.NameKey
+}
+
+func (v *visibility) namesIn(unit *ir.Unit) []ir.NameKey {
+	if unit.Language == ir.Fortran {
+		return v.inFortran
+	}
+	if names := v.inCpp[unit]; names != nil {
+		return names
+	}
+	return v.everywhere
+}
+
+// visibilityOf lets a C++ unit use its own names, its headers', and the globals that it or an includer declares.
+func (g *graph) visibilityOf(variables []*ir.Variable) *visibility {
+	v := &visibility{inCpp: map[*ir.Unit][]ir.NameKey{}}
+	owners, isGlobal := map[ir.NameKey][]*ir.Unit{}, map[ir.NameKey]bool{}
 	for _, variable := range variables {
 		scope, names := variable.Scope, []ir.NameKey{ir.KeyOf(variable.Name)}
 		if scope.Record != nil {
@@ -19,63 +59,50 @@ func (g *graph) mayName(variables []*ir.Variable) func(*node) bool {
 		}
 		isLinked := variable.Storage == ir.Static && !variable.Attributes.Has(ir.Internal) && scope.Kind != ir.RoutineScope
 		if scope.Unit.Language == ir.Fortran || isLinked && scope.Record != nil {
-			everywhere = append(everywhere, names...)
-		} else if own[scope.Unit] = append(own[scope.Unit], names...); isLinked {
-			globals = append(globals, names...)
+			v.everywhere = append(v.everywhere, names...)
+			continue
+		}
+		for _, name := range names {
+			owners[name], isGlobal[name] = append(owners[name], scope.Unit), isGlobal[name] || isLinked
 		}
 	}
-	globals = sortedSet(globals)
-	visible := g.visibleNames(own, globals)
-	return func(n *node) bool {
-		mentions := n.routine.Body.Uses
-		return !n.repeat && (slices.ContainsFunc(everywhere, mentions) || slices.ContainsFunc(visible[n.routine.Unit()], mentions))
-	}
-}
-
-// visibleNames says which names each unit can use: its own, its headers', and the globals that it or an includer declares. Fortran can bind any global.
-func (g *graph) visibleNames(own map[*ir.Unit][]ir.NameKey, globals []ir.NameKey) map[*ir.Unit][]ir.NameKey {
-	isGlobal := func(name ir.NameKey) bool {
-		_, found := slices.BinarySearch(globals, name)
-		return found
-	}
-	visible := make(map[*ir.Unit][]ir.NameKey, len(g.units))
-	var headersFirst []*ir.Unit
-	var visit func(*ir.Unit) []ir.NameKey
-	visit = func(unit *ir.Unit) []ir.NameKey {
-		if unit.Language == ir.Fortran {
-			visible[unit] = globals
-		} else if _, known := visible[unit]; !known {
-			names := appendWhere(slices.Clone(own[unit]), unit.Externs, isGlobal)
-			for _, header := range unit.Includes {
-				names = append(names, visit(header)...)
+	v.inFortran = slices.Clone(v.everywhere)
+	for name, units := range owners {
+		if isGlobal[name] {
+			v.inFortran = append(v.inFortran, name)
+			units = append(units, g.inclusions().declarers[name]...)
+		}
+		units = lists.Closure(units, func(unit *ir.Unit) []*ir.Unit { return g.inclusions().includers[unit] })
+		if isGlobal[name] {
+			units = lists.Closure(units, includesOf)
+		}
+		for _, unit := range units {
+			if v.inCpp[unit] == nil {
+				v.inCpp[unit] = slices.Clone(v.everywhere)
 			}
-			visible[unit], headersFirst = sortedSet(names), append(headersFirst, unit)
-		}
-		return visible[unit]
-	}
-	for _, unit := range g.units {
-		visit(unit)
-	}
-	for _, unit := range slices.Backward(headersFirst) {
-		if inherited := appendWhere(nil, visible[unit], isGlobal); inherited != nil {
-			for _, header := range unit.Includes {
-				visible[header] = sortedSet(slices.Concat(visible[header], inherited))
-			}
+			v.inCpp[unit] = append(v.inCpp[unit], name)
 		}
 	}
-	return visible
+	return v
 }
 
-func appendWhere(names, more []ir.NameKey, matches func(ir.NameKey) bool) []ir.NameKey {
-	for _, name := range more {
-		if matches(name) {
-			names = append(names, name)
-		}
-	}
-	return names
+func includesOf(unit *ir.Unit) []*ir.Unit { return unit.Includes }
+
+// inclusions leads from a header to the units that include it, and from a global's name to those that declare it extern.
+type inclusions struct {
+	includers map[*ir.Unit][]*ir.Unit
+	declarers map[ir.NameKey][]*ir.Unit
 }
 
-func sortedSet(names []ir.NameKey) []ir.NameKey {
-	slices.Sort(names)
-	return slices.Compact(names)
+func (g *graph) findInclusions() inclusions {
+	found := inclusions{map[*ir.Unit][]*ir.Unit{}, map[ir.NameKey][]*ir.Unit{}}
+	for _, unit := range lists.Closure(g.units, includesOf) {
+		for _, header := range unit.Includes {
+			found.includers[header] = append(found.includers[header], unit)
+		}
+		for _, name := range unit.Externs {
+			found.declarers[name] = append(found.declarers[name], unit)
+		}
+	}
+	return found
 }

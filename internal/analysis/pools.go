@@ -7,6 +7,7 @@ import (
 	"offlint/checks"
 	"offlint/internal/flow"
 	"offlint/internal/ir"
+	"offlint/internal/lists"
 	"offlint/internal/runtimes"
 )
 
@@ -36,6 +37,16 @@ func (p *pools) of(pointer *ir.Variable) *pool {
 	return p.byPointer[pointer]
 }
 
+// openPointersOf lists the static and member pointers whose kind of memory matters to a routine that does not know it.
+func openPointersOf(n *node, summary *flow.Summary) (pointers []*ir.Variable) {
+	summary.OpenPointers(func(pointer *ir.Variable, use *flow.Event) {
+		if use.Object().Space == runtimes.UnknownSpace && (use.TakesRawAddress() || use.Row != nil && n.isCpp()) {
+			pointers = lists.AppendNew(pointers, pointer)
+		}
+	})
+	return pointers
+}
+
 func (r *run) gatherPools() *pools {
 	all := &pools{byPointer: map[*ir.Variable]*pool{}}
 	for _, n := range r.graph.nodes {
@@ -48,14 +59,10 @@ func (r *run) gatherPools() *pools {
 			p.origins, p.setters = append(p.origins, origin), append(p.setters, n)
 			p.telling = p.telling || origin.Object != nil && origin.Object.Runtime != runtimes.Host && !origin.Pointer.Attributes.Has(ir.OnDevice|ir.Pinned|ir.Managed)
 		}
-		t.result.summary.OpenPointers(func(pointer *ir.Variable, use *flow.Event) {
-			if use.Object().Space == runtimes.UnknownSpace && (use.TakesRawAddress() || use.Row != nil && n.isCpp()) {
-				p := all.of(pointer)
-				if p.telling = true; !slices.Contains(p.users, n) {
-					p.users = append(p.users, n)
-				}
-			}
-		})
+		for _, pointer := range t.result.openPointers {
+			p := all.of(pointer)
+			p.telling, p.users = true, append(p.users, n)
+		}
 	}
 	return all
 }

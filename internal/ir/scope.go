@@ -34,7 +34,7 @@ type Scope struct {
 	Load func(*Declarations)
 
 	once         sync.Once
-	declarations Declarations
+	declarations *Declarations
 
 	implicitLock sync.Mutex
 	implicit     map[string]*Variable
@@ -57,11 +57,11 @@ func (s *Scope) ImplicitVariable(name string, create func() *Variable) *Variable
 // Declarations returns what the scope declares.
 func (s *Scope) Declarations() *Declarations {
 	s.once.Do(func() {
-		if s.Load != nil {
-			s.Load(&s.declarations)
+		if s.declarations = new(Declarations); s.Load != nil {
+			s.Load(s.declarations)
 		}
 	})
-	return &s.declarations
+	return s.declarations
 }
 
 // Declarations is the content of a scope.

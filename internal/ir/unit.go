@@ -66,6 +66,7 @@ type Unit struct {
 	// to its bases and its fields' types, from a function to its result's, and from Globals to a global's.
 	Holdings []Alias
 	Externs  []NameKey // the names in C++ declarations with extern, in any scope
+	Statics  []NameKey // the names that C++ declarations outside classes and routines may define; sorted
 	Commons  []*Scope  // the Fortran scopes that have a common statement
 	Directed []*Scope  // the scopes with directives that no routine's body or specification part holds
 	Slips    []Slip

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"offlint/internal/ir"
+	"offlint/internal/lists"
 )
 
 // appendFortranCallees is AppendCallees for a Fortran routine.
@@ -25,7 +26,7 @@ func (p *Program) aliasedFromFortran(from *file, key ir.NameKey) []*ir.Routine {
 		return shared
 	}
 	return from.aliased.get(key, func() (routines []*ir.Routine) {
-		for _, key := range closure([]ir.NameKey{key}, func(key ir.NameKey) []ir.NameKey { return p.aliasesOf(from, key) }) {
+		for _, key := range lists.Closure([]ir.NameKey{key}, func(key ir.NameKey) []ir.NameKey { return p.aliasesOf(from, key) }) {
 			routines = p.appendReachableFromFortran(routines, from, key)
 		}
 		return routines
@@ -36,7 +37,7 @@ func (p *Program) aliasedFromFortran(from *file, key ir.NameKey) []*ir.Routine {
 func (p *Program) aliasedInLibraries(key ir.NameKey) (routines []*ir.Routine) {
 	isLibrary := func(number int32) bool { return p.files[number].primary && !p.files[number].hasMain }
 	everywhere := true
-	keys := closure([]ir.NameKey{key}, func(key ir.NameKey) (next []ir.NameKey) {
+	keys := lists.Closure([]ir.NameKey{key}, func(key ir.NameKey) (next []ir.NameKey) {
 		for _, a := range p.aliases.all(key) {
 			everywhere = everywhere && isLibrary(a.file) && len(p.files[a.file].unit.Modules) > 0
 			next = append(next, a.reaches)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"offlint/internal/ir"
+	"offlint/internal/lists"
 )
 
 // AppendCallees adds, from the scan alone, every definition that binding the routine can refer to. Some may come twice.
@@ -12,19 +13,13 @@ func (p *Program) AppendCallees(callees []*ir.Routine, r *ir.Routine) []*ir.Rout
 		return p.appendFortranCallees(callees, r)
 	}
 	from := p.file(r.Unit())
-	add := func(routines []*ir.Routine) {
-		for _, callee := range routines {
-			if !hiddenInHost(callee, r) {
-				callees = append(callees, callee)
-			}
-		}
-	}
+	add := func(routines []*ir.Routine) { callees = append(callees, routines...) }
 	class := ir.KeyOf(ownerName(r))
 	named := r.Calls
 	if r.Traits.Has(ir.Constructor | ir.Destructor) {
 		named = slices.Concat(named, p.holdingsOf(from, class))
 	}
-	for _, key := range closure(named, func(key ir.NameKey) []ir.NameKey { return p.aliasesOf(from, key) }) {
+	for _, key := range lists.Closure(named, func(key ir.NameKey) []ir.NameKey { return p.aliasesOf(from, key) }) {
 		add(p.reachable(from, key))
 	}
 	add(p.operators(from, ir.Globals))
@@ -37,33 +32,37 @@ func (p *Program) AppendCallees(callees []*ir.Routine, r *ir.Routine) []*ir.Rout
 
 // operators returns the operator() and operator[] of every object that a name leads to.
 func (p *Program) operators(from *file, name ir.NameKey) []*ir.Routine {
-	if !p.holdings.has(name) && !p.aliases.has(name) {
-		return p.reachable(from, operatorsKey(name))
+	leads := p.leadsToOperator()
+	if !leads[name] {
+		return nil
 	}
 	return from.operators.get(name, func() (operators []*ir.Routine) {
 		next := func(key ir.NameKey) []ir.NameKey {
-			return slices.Concat(p.aliasesOf(from, key), p.holdingsOf(from, key))
+			return slices.DeleteFunc(slices.Concat(p.aliasesOf(from, key), p.holdingsOf(from, key)), func(key ir.NameKey) bool { return !leads[key] })
 		}
-		for _, class := range closure([]ir.NameKey{name}, next) {
+		for _, class := range lists.Closure([]ir.NameKey{name}, next) {
 			operators = append(operators, p.reachable(from, operatorsKey(class))...)
 		}
 		return operators
 	})
 }
 
-// closure adds all the keys that others lead to. A key may come twice.
-func closure(keys []ir.NameKey, next func(ir.NameKey) []ir.NameKey) []ir.NameKey {
-	keys = slices.Clip(keys)
-	added := map[ir.NameKey]bool{}
-	for i := 0; i < len(keys); i++ {
-		for _, key := range next(keys[i]) {
-			if !added[key] {
-				added[key] = true
-				keys = append(keys, key)
+func (p *Program) findOperatorLeads() map[ir.NameKey]bool {
+	sources, seen := map[ir.NameKey][]ir.NameKey{}, map[ir.Alias]bool{}
+	for _, f := range p.files {
+		for _, steps := range [...][]ir.Alias{f.unit.Aliases, f.unit.Holdings} {
+			for _, step := range steps {
+				if f.unit.Language == ir.Cpp && !seen[step] {
+					seen[step], sources[step.Reaches] = true, append(sources[step.Reaches], step.Called)
+				}
 			}
 		}
 	}
-	return keys
+	leads := map[ir.NameKey]bool{}
+	for _, key := range lists.Closure(p.operatorClasses, func(key ir.NameKey) []ir.NameKey { return sources[key] }) {
+		leads[key] = true
+	}
+	return leads
 }
 
 func (p *Program) aliasesOf(from *file, key ir.NameKey) []ir.NameKey {

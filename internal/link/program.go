@@ -34,6 +34,8 @@ type Program struct {
 	routines table[definition]
 	aliases  table[alias]
 	holdings table[alias]
+	// operatorClasses have an operator() or operator[].
+	operatorClasses []ir.NameKey
 
 	sharedLock sync.Mutex
 	shared     map[sharedQuery]*ir.Variable
@@ -47,6 +49,9 @@ type Program struct {
 	specifics     map[*ir.Generic]*specificList
 
 	readings func() map[*source.File][]*file
+	statics  func() *table[int32] // the numbers of the files that may define each global
+	// leadsToOperator holds the names from which aliases and holdings, of any files, lead to a class with operators.
+	leadsToOperator func() map[ir.NameKey]bool
 }
 
 // file is a unit and its place in one program.
@@ -114,7 +119,7 @@ func New(units, alternates []*ir.Unit, model ir.Marks) *Program {
 		modules: map[string][]*ir.Scope{},
 		shared:  map[sharedQuery]*ir.Variable{},
 	}
-	p.readings = sync.OnceValue(p.groupReadings)
+	p.readings, p.statics, p.leadsToOperator = sync.OnceValue(p.groupReadings), sync.OnceValue(p.indexStatics), sync.OnceValue(p.findOperatorLeads)
 	for _, unit := range units {
 		p.add(unit).primary = true
 	}
@@ -228,6 +233,7 @@ func (p *Program) indexRoutine(d definition) {
 			class = ir.Globals // any object of a base class may be one of these
 		}
 		p.routines.add(operatorsKey(class), d)
+		p.operatorClasses = append(p.operatorClasses, class)
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 // sharedQuery asks for the storage behind an extern declaration, a member of a
-// common block or a bind(C) variable. The scan lists no variables, so these are searched for.
+// common block or a bind(C) variable. The scan lists no Fortran variables, so those are searched for.
 type sharedQuery struct {
 	from     *ir.Unit
 	variable *ir.Variable
@@ -45,48 +45,55 @@ func (p *Program) linkedVariable(from *file, v *ir.Variable) *ir.Variable {
 			}
 		}
 	}
-	if defined := p.nearestVariable(from, ir.Cpp, name, inCpp); defined != nil || v.Label != "" {
+	if defined := nearestVariable(from, p.cppDefiners(name), inCpp); defined != nil || v.Label != "" {
 		return cmp.Or(defined, v)
 	}
 	inFortran := func(unit *ir.Unit) *ir.Variable { return labelledVariable(unit, name) }
-	return cmp.Or(p.nearestVariable(from, ir.Fortran, name, inFortran), v)
+	return cmp.Or(nearestVariable(from, p.fortranDefiners(name), inFortran), v)
 }
 
-// nearestVariable searches outwards, and loads only the units whose text holds the name.
-func (p *Program) nearestVariable(from *file, language ir.Language, name string, find func(*ir.Unit) *ir.Variable) *ir.Variable {
-	search := func(files []*file) *ir.Variable {
-		files = slices.DeleteFunc(files, func(f *file) bool { return f.unit.Language != language || !from.linksWith(f) })
-		slices.SortStableFunc(files, func(x, y *file) int { return from.distance(x) - from.distance(y) })
-		for _, f := range files {
-			if v := find(f.unit); v != nil {
-				return v
-			}
+// nearestVariable searches some files from the nearest outwards.
+func nearestVariable(from *file, files []*file, find func(*ir.Unit) *ir.Variable) *ir.Variable {
+	files = slices.DeleteFunc(files, func(f *file) bool { return !from.linksWith(f) })
+	slices.SortStableFunc(files, func(x, y *file) int { return from.distance(x) - from.distance(y) })
+	for _, f := range files {
+		if v := find(f.unit); v != nil {
+			return v
 		}
-		return nil
 	}
-	// Most are in the same folder, which saves reading the whole project.
-	if v := search(p.filesMentioning(name, from.folder)); v != nil {
-		return v
-	}
-	p.mentionsLock.Lock()
-	everywhere := remember(&p.mentions, name, func() []*file { return p.filesMentioning(name, "") })
-	p.mentionsLock.Unlock()
-	return search(slices.Clone(everywhere))
+	return nil
 }
 
-// filesMentioning lists the files that may define a variable: those of one folder, or all if it is "".
-func (p *Program) filesMentioning(name, folder string) []*file {
-	var files []*file
-	written, upper := []byte(name), bytes.ToUpper([]byte(name))
-	for _, f := range p.files {
-		if folder != "" && f.folder != folder || f.unit.Language != ir.Cpp && len(f.unit.Modules) == 0 {
-			continue
-		}
-		if text := f.unit.File.Content; bytes.Contains(text, written) || f.unit.Language == ir.Fortran && bytes.Contains(text, upper) {
-			files = append(files, f)
-		}
+// cppDefiners lists the C++ files that may define a variable.
+func (p *Program) cppDefiners(name string) (files []*file) {
+	for _, number := range p.statics().all(ir.KeyOf(name)) {
+		files = append(files, p.files[number])
 	}
 	return files
+}
+
+func (p *Program) indexStatics() *table[int32] {
+	statics := new(table[int32])
+	statics.reserve(len(p.files))
+	for _, f := range p.files {
+		for _, key := range f.unit.Statics {
+			statics.add(key, f.number)
+		}
+	}
+	statics.seal()
+	return statics
+}
+
+// fortranDefiners lists the files with modules whose text holds a name.
+func (p *Program) fortranDefiners(name string) []*file {
+	p.mentionsLock.Lock()
+	defer p.mentionsLock.Unlock()
+	return slices.Clone(remember(&p.mentions, name, func() []*file {
+		written, upper := []byte(name), bytes.ToUpper([]byte(name))
+		return slices.DeleteFunc(slices.Clone(p.files), func(f *file) bool {
+			return len(f.unit.Modules) == 0 || !bytes.Contains(f.unit.File.Content, written) && !bytes.Contains(f.unit.File.Content, upper)
+		})
+	}))
 }
 
 func namespacePath(scope *ir.Scope) []string {

@@ -7,7 +7,7 @@ import (
 )
 
 // table is a multimap that is filled once. Each key's values lie side by side, in the order of insertion.
-type table[V definition | alias] struct {
+type table[V definition | alias | int32] struct {
 	groups  map[ir.NameKey]int32
 	ends    []int32 // of each group in values; its size until the table is sealed
 	values  []V

@@ -20,3 +20,18 @@ func Last[T any](list []T) (last T) {
 	}
 	return last
 }
+
+// Closure adds all the items that others lead to. One of the first may come again.
+func Closure[T comparable](items []T, next func(T) []T) []T {
+	items = slices.Clip(items)
+	added := map[T]bool{}
+	for i := 0; i < len(items); i++ {
+		for _, item := range next(items[i]) {
+			if !added[item] {
+				added[item] = true
+				items = append(items, item)
+			}
+		}
+	}
+	return items
+}

@@ -14,8 +14,13 @@ type alternate struct {
 	configuration int
 	root          *reading
 	outputs       []*Output // that hold the branches: the file's own, or those that it is pasted into
-	varied        []string
-	branches      []*branch // that no earlier reading took
+	variation
+}
+
+// variation is the macros that an alternate changes, and what it gains by that.
+type variation struct {
+	varied   []string
+	branches []*branch // that no earlier reading took
 }
 
 // alternateSet is a file's alternates, with what they were made from.
@@ -146,7 +151,7 @@ func (c *coverer) cover(index int, branches []*branch) (made alternate, left []*
 	if len(changed) == 0 {
 		return made, slices.DeleteFunc(left, func(b *branch) bool { return allHold(b.terms(), s.byDefault) })
 	}
-	made = alternate{configuration: index, varied: slices.Sorted(maps.Keys(changed))}
+	made = alternate{configuration: index, variation: variation{varied: slices.Sorted(maps.Keys(changed))}}
 	made.root = c.readUnder(c.reader, index, c.file.hosts[index], c.project.symbols.bind(changed))
 	c.collect(&made, made.root, made.root.output.Output, map[*reading]bool{})
 	if !slices.ContainsFunc(branches, func(b *branch) bool { return c.covered[b.index] }) {
@@ -205,7 +210,7 @@ func alternateOf(r *reading) alternate {
 // decisions is what Guesses needs to know of one file.
 type decisions struct {
 	branches   []*branch
-	alternates []alternate
+	alternates []variation
 }
 
 // Guesses names the macros whose guessed values decided that span was read. Those that the

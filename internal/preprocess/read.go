@@ -160,7 +160,9 @@ func (p *Preprocessor) addAlternates(configurations []*Configuration, decided ma
 		if e.alternates != nil {
 			list = e.alternates.list
 		}
+		var variations []variation
 		for _, a := range list {
+			variations = append(variations, a.variation)
 			a.root.walk(stamp, func(*reading) {})
 			c := configurations[a.configuration]
 			c.Alternates = append(c.Alternates, a.outputs...)
@@ -169,7 +171,7 @@ func (p *Preprocessor) addAlternates(configurations []*Configuration, decided ma
 			}
 		}
 		if len(e.branches) > 0 {
-			decided[e.File] = decisions{e.branches, list}
+			decided[e.File] = decisions{e.branches, variations}
 		}
 	}
 	for _, c := range configurations {

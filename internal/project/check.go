@@ -13,6 +13,7 @@ import (
 	"offlint/internal/analysis"
 	"offlint/internal/ir"
 	"offlint/internal/link"
+	"offlint/internal/preprocess"
 	"offlint/internal/source"
 )
 
@@ -51,6 +52,9 @@ func (w *Workspace) Check(ctx context.Context, request Request) (*Result, error)
 	reading, err := w.readFor(ctx, focus, sources)
 	if err != nil {
 		return nil, err
+	}
+	if request.Last {
+		w.preprocessor = preprocess.New(w.config.Preprocess) // the old one holds all that it could reuse
 	}
 	var scripts analysis.Result
 	if !focus.isOnly(sources, false) {

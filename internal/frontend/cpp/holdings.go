@@ -39,6 +39,20 @@ func (o *outliner) noteVariables(in run, s specifiers, at section) {
 	}
 }
 
+// noteStatics notes the names of the globals that some declarators may define.
+func (o *outliner) noteStatics(in run, s specifiers, h head, at section) {
+	if at.scope.Kind == ir.RecordScope || s.flags.has(isTypedef|isStatic) {
+		return
+	}
+	for i := in.from; i < in.to; i++ {
+		if o.kind(i) == tName {
+			o.statics = append(o.statics, ir.KeyOf(o.bytes(i)))
+		} else if i == h.params && o.kind(i-1) == tName || o.kind(i) == tLBrace {
+			i = o.skip(i) - 1
+		}
+	}
+}
+
 // isObjectWithArguments reports whether what looks like a prototype may be "T x(args)".
 func (o *outliner) isObjectWithArguments(h head) bool {
 	first := o.inside(h.params)

@@ -12,6 +12,7 @@ type outliner struct {
 	routines []*ir.Routine
 	aliases  []ir.Alias
 	holdings []ir.Alias
+	statics  []ir.NameKey
 	directed []*ir.Scope
 	gaps     []source.Gap
 	// foldedBodies counts the folds that have proved to be bodies.
@@ -169,6 +170,7 @@ func (o *outliner) declarationOrDefinition(in run, at section) int {
 	if !isFunction || at.scope.Kind != ir.RecordScope && o.isObjectWithArguments(h) {
 		o.noteVariables(run{start, end}, s, at)
 	}
+	o.noteStatics(run{s.to, end}, s, h, at)
 	pending.text = o.extent(whole)
 	at.entries = append(at.entries, pending)
 	return whole.to

@@ -118,6 +118,10 @@ func (r *reader) externs() []ir.NameKey {
 			}
 		}
 	}
-	slices.Sort(names)
-	return slices.Clone(slices.Compact(names))
+	return sortedSet(names)
+}
+
+func sortedSet(keys []ir.NameKey) []ir.NameKey {
+	slices.Sort(keys)
+	return slices.Clone(slices.Compact(keys))
 }
