@@ -237,7 +237,7 @@ func (s scribe) witnesses(event *flow.Event) []*flow.Event {
 		for _, other := range s.trace.Events {
 			if other.Kind == kind && other.Target.Place == event.Target.Place && len(found) < maxWitnesses && isByOwnName(other) &&
 				!slices.ContainsFunc(found, func(known *flow.Event) bool {
-					return known.Routine == other.Routine && repair.Same(dataOf(known), dataOf(other))
+					return known.Routine == other.Routine && ir.Same(dataOf(known), dataOf(other))
 				}) {
 				found = append(found, other)
 			}
@@ -265,7 +265,7 @@ func (s scribe) mappedSection(event, witness *flow.Event) string {
 		if !isSection && s.IsFortran() {
 			return ""
 		}
-		if !isSection || flow.VariableOf(item.Base) == nil || s.IsFortran() && !repair.Same(item.Base, dataOf(witness)) {
+		if !isSection || flow.VariableOf(item.Base) == nil || s.IsFortran() && !ir.Same(item.Base, dataOf(witness)) {
 			continue
 		}
 		var dims []bounds

@@ -83,7 +83,7 @@ func (f *memberFix) read(item ir.Expr) *listedMember {
 			_, subscripted := at.Parent().Node().(*ir.Index)
 			m.spans, m.subscripted = append(m.spans, use.Span), m.subscripted || subscripted
 			m.startsBuffer = m.startsBuffer || subscripted && startsBuffer(at.Parent())
-			plain = plain && repair.Same(use, m.Member) && !needsVariable(at)
+			plain = plain && ir.Same(use, m.Member) && !needsVariable(at)
 		}
 		plain = plain && !slices.ContainsFunc(read, func(variable *ir.Variable) bool { return rebinds(at.Node(), variable) })
 		return plain

@@ -125,7 +125,7 @@ func (f *memberFix) meansTheSame(typ *ir.Type) bool {
 		}
 		return true
 	})
-	return same && repair.Same(there, binder.Expr(here, typ.KindParam))
+	return same && ir.Same(there, binder.Expr(here, typ.KindParam))
 }
 
 // isSpecifiable reports whether the routine's declarations can name a member.

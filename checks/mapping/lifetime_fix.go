@@ -86,7 +86,7 @@ func lateUnmap(trace *flow.Trace, free *flow.Event) *flow.Event {
 		case event.Kind == flow.Allocate && free.Other != nil && event.Object().StoredIn == free.Other.Place:
 			return nil
 		case event.Kind == flow.Unmap && event.Object() == free.Object(),
-			event.Kind == flow.MapNothing && event.Directive.Traits.Has(ir.ExitData) && repair.Same(dataOf(event), dataOf(free)):
+			event.Kind == flow.MapNothing && event.Directive.Traits.Has(ir.ExitData) && ir.Same(dataOf(event), dataOf(free)):
 			return event
 		}
 	}

@@ -52,7 +52,7 @@ func mentions(code repair.Stop, data ir.Expr) []repair.Stop {
 		if _, inClause := at.Parent().Node().(*ir.Directive); isExpr && inClause {
 			return false
 		}
-		if isExpr && data != nil && repair.Same(expr, data) {
+		if isExpr && data != nil && ir.Same(expr, data) {
 			found = append(found, repair.Stop{Place: at.Kept(), Via: code.Via})
 		}
 		return true
@@ -106,7 +106,7 @@ type sweep struct {
 
 func (s sweep) loopOf(node ir.Syntax) int {
 	name, isName := node.(*ir.Name)
-	return slices.IndexFunc(s.loops, func(loop *ir.Loop) bool { return isName && loop.Var != nil && repair.Same(loop.Var, name) })
+	return slices.IndexFunc(s.loops, func(loop *ir.Loop) bool { return isName && loop.Var != nil && ir.Same(loop.Var, name) })
 }
 
 // testsIndex reports whether a condition may leave out some passes by their index.

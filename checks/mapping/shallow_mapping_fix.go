@@ -87,7 +87,7 @@ func (m member) holdDuring(b *fixes.Builder, s scribe, clause string) *fixes.Fix
 	var record *ir.Clause
 	for _, listing := range construct.Clauses {
 		if slices.ContainsFunc(listing.Args, func(item ir.Expr) bool {
-			return repair.SameVariable(flow.VariableOf(flow.WithoutSubscripts(item)), root)
+			return ir.SameVariable(flow.VariableOf(flow.WithoutSubscripts(item)), root)
 		}) {
 			record = listing
 		}

@@ -176,7 +176,7 @@ func (s scribe) partsWritten(run []repair.Stop, data ir.Expr) string {
 // update copies items, one a line, in a gap, once the work that still uses the data is done.
 func (s staleness) update(gap repair.Gap, role ir.ClauseRole, items string) *fixes.Fix {
 	_, _, seesDeviceAddresses := repair.Enclosing(gap.Place, func(region *ir.Directive) bool { return region.Traits.Has(ir.HostData) })
-	if items == "" || seesDeviceAddresses {
+	if items == "" || s.write.Target.Many || s.read.Target.Many || seesDeviceAddresses {
 		return nil
 	}
 	b := fixes.NewBuilder("Update the " + map[ir.ClauseRole]string{ir.UpdateHost: "host's", ir.UpdateDevice: "device's"}[role] + " copy")
@@ -239,22 +239,11 @@ func fixUninitialized(survey checks.Survey, trace *flow.Trace, conflict state.Co
 	if conflict.Third != nil {
 		return updateAfterWrite(survey, trace, conflict.Third, conflict.Event)
 	}
-	if made.Kind != flow.Map || !startsWithValues(object) && lastOf(between(trace, nil, made), object, isHostWrite) == nil {
+	if made.Kind != flow.Map || !object.StartsWithValues() && lastOf(between(trace, nil, made), object, isHostWrite) == nil {
 		return nil
 	}
 	if made.Motion.MovesOut() {
 		return changeRole(made, ir.MapToFrom)
 	}
 	return changeRole(made, ir.MapTo)
-}
-
-func startsWithValues(object *flow.Object) bool {
-	if holder := object.Holder(); holder != nil {
-		return holder.Var == nil || holder.Var.Intent != ir.Out
-	}
-	if object.Kind == flow.Allocation {
-		made, isNew := object.Site.Expr.(*ir.New)
-		return object.Container || isNew && made.Init != nil || object.Site.Row != nil && object.Site.Row.Name == "calloc"
-	}
-	return object.Kind != flow.Own || object.Var != nil && object.Var.Init != nil
 }

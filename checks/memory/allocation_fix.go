@@ -176,7 +176,7 @@ func isNull(expr ir.Expr) bool {
 func isPartOf(part, term ir.Expr) (found bool) {
 	ir.Inspect(term, func(node ir.Syntax) bool {
 		expr, isExpr := node.(ir.Expr)
-		found = found || isExpr && repair.Same(part, expr)
+		found = found || isExpr && ir.Same(part, expr)
 		return !found
 	})
 	return found

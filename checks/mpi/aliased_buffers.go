@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"offlint/checks"
-	"offlint/checks/repair"
 	"offlint/internal/flow"
 	"offlint/internal/ir"
 	"offlint/internal/runtimes/mpi"
@@ -70,7 +69,7 @@ func (u use) overlap(send, receive flow.Transfer) bool {
 	if u.Arg(mpi.SendCounts) != nil && u.Arg(mpi.RecvCounts) != nil {
 		return false // the displacements may keep them apart
 	}
-	if sameAddress(from, into, u.inFortran()) || u.direct() && repair.Same(send.Buffer.Expr, receive.Buffer.Expr) {
+	if sameAddress(from, into, u.inFortran()) || u.direct() && ir.Same(send.Buffer.Expr, receive.Buffer.Expr) {
 		return true
 	}
 	if u.Is(mpi.Collective) && send.Type.Role != mpi.Datatype {

@@ -3,7 +3,6 @@ package mpi
 import (
 	"slices"
 
-	"offlint/checks/repair"
 	"offlint/internal/flow"
 	"offlint/internal/ir"
 	"offlint/internal/runtimes"
@@ -21,7 +20,7 @@ func (u use) coversAll(transfer flow.Transfer) bool {
 			if len(size.Args) == 1 {
 				measured = size.Args[0].Value
 			}
-			return measured != nil && repair.Same(measured, arrayOf(transfer.Buffer.Expr))
+			return measured != nil && ir.Same(measured, arrayOf(transfer.Buffer.Expr))
 		}
 	}
 	return u.bytesSpanned(transfer).Equals(u.roomFor(transfer))
@@ -60,7 +59,7 @@ func (r *requests) meets(u use, transfer flow.Transfer, event *flow.Event) bool 
 
 // sameSection reports whether an event names the very section that a buffer is, with subscripts that cannot have changed.
 func (r *requests) sameSection(u use, buffer ir.Expr, event *flow.Event) bool {
-	return u.direct() && event.Via == nil && repair.Same(buffer, event.Expr) && r.isFixed(buffer)
+	return u.direct() && event.Via == nil && ir.Same(buffer, event.Expr) && r.isFixed(buffer)
 }
 
 // isFixed reports whether nothing in the routine changes an expression's subscripts.
@@ -97,7 +96,7 @@ func (r *requests) startsAlike(u use, transfer flow.Transfer, event *flow.Event)
 	}
 	array, touched := subscriptsIn(event.Expr)
 	own, given := subscriptsIn(buffer)
-	if !repair.Same(array, arrayOf(own)) || len(touched) == 0 {
+	if !ir.Same(array, arrayOf(own)) || len(touched) == 0 {
 		return false
 	}
 	first := make([]ir.Expr, len(touched))
@@ -121,7 +120,7 @@ func (r *requests) startsAlike(u use, transfer flow.Transfer, event *flow.Event)
 			if triplet, isRange := start.(*ir.Range); isRange {
 				start = triplet.Lower
 			}
-			if !repair.Same(start, first[dim]) || !r.neverChanges(start) {
+			if !ir.Same(start, first[dim]) || !r.neverChanges(start) {
 				return false
 			}
 		case !isFirstIndex(first[dim], u.inFortran(), u.pass.Binder.TypeOf(array), dim):

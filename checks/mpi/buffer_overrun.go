@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"offlint/checks"
-	"offlint/checks/repair"
 	"offlint/internal/flow"
 	"offlint/internal/ir"
 	"offlint/internal/runtimes/mpi"
@@ -125,7 +124,7 @@ func (u use) countsOtherDimension(transfer flow.Transfer) bool {
 	var unmatched []ir.Expr
 	for _, dim := range dims {
 		upper := l.definitionOf(dim.Upper, object.Site.Expr)
-		index := slices.IndexFunc(factors, func(factor ir.Expr) bool { return repair.Same(l.definitionOf(factor, factor), upper) })
+		index := slices.IndexFunc(factors, func(factor ir.Expr) bool { return ir.Same(l.definitionOf(factor, factor), upper) })
 		switch {
 		case dim.Lower != nil && !isOne(dim.Lower):
 			return false
@@ -151,7 +150,7 @@ func factorsOf(expr ir.Expr) []ir.Expr {
 func isOtherElement(a, b ir.Expr) bool {
 	one, isElement := a.(*ir.Index)
 	other, alsoElement := b.(*ir.Index)
-	if !isElement || !alsoElement || len(one.Subscripts) != 1 || !repair.Same(one.Base, other.Base) {
+	if !isElement || !alsoElement || len(one.Subscripts) != 1 || !ir.Same(one.Base, other.Base) {
 		return false
 	}
 	_, fixed := one.Subscripts[0].(*ir.Literal)

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"offlint/checks"
-	"offlint/checks/repair"
 	"offlint/internal/flow"
 	"offlint/internal/ir"
 	"offlint/internal/link"
@@ -107,7 +106,7 @@ func hasGaps(pass *checks.Pass, expr ir.Expr) bool {
 		switch {
 		case !isRange && pass.Binder.TypeOf(subscript).Kind == ir.Array:
 			return true
-		case !isRange || triplet.Lower != nil && repair.Same(triplet.Lower, triplet.Upper):
+		case !isRange || triplet.Lower != nil && ir.Same(triplet.Lower, triplet.Upper):
 			partial = partial || !isOne(array.Dims[index].Upper) || array.Dims[index].Lower != nil
 		case partial || isStrided(triplet):
 			return true

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"offlint/checks"
-	"offlint/checks/repair"
 	"offlint/internal/flow"
 	"offlint/internal/ir"
 	"offlint/internal/runtimes/mpi"
@@ -137,7 +136,7 @@ func (r *requests) judgeFillingLoop(u use, fillings []filling) *checks.Finding {
 	}
 	f := fillings[0]
 	loop, array := r.fillingLoop(f.use)
-	if loop == nil || !repair.Same(array, u.Arg(mpi.Request).Expr) || !repair.Same(loop.To, u.Arg(mpi.Count).Expr) ||
+	if loop == nil || !ir.Same(array, u.Arg(mpi.Request).Expr) || !ir.Same(loop.To, u.Arg(mpi.Count).Expr) ||
 		!r.trace.Implies(f.when, u.event.When) || r.trace.Implies(u.event.When, f.when) || r.within(u.Site.Call, loop) || !r.isSkippedIn(f.Site.Call, loop) {
 		return nil
 	}

@@ -143,14 +143,9 @@ func declaredBefore(outer, child ir.Syntax) []*ir.Variable {
 	return variables
 }
 
-// SameVariable also knows a local again in another reading of its routine's body.
-func SameVariable(a, b *ir.Variable) bool {
-	return a != nil && b != nil && (a == b || a.Span.IsValid() && a.Span == b.Span && a.Name == b.Name)
-}
-
 // Changes reports whether a node itself may give a variable a new value.
 func Changes(node ir.Syntax, variable *ir.Variable) bool {
-	is := func(expr ir.Expr) bool { return SameVariable(Root(expr), variable) }
+	is := func(expr ir.Expr) bool { return ir.SameVariable(Root(expr), variable) }
 	switch x := node.(type) {
 	case *ir.Assign:
 		return is(x.Target)
@@ -161,7 +156,7 @@ func Changes(node ir.Syntax, variable *ir.Variable) bool {
 	case *ir.IO:
 		return slices.ContainsFunc(x.Writes, is)
 	case *ir.Declare:
-		return slices.ContainsFunc(x.Items, func(item ir.Declared) bool { return SameVariable(item.Var, variable) })
+		return slices.ContainsFunc(x.Items, func(item ir.Declared) bool { return ir.SameVariable(item.Var, variable) })
 	case *ir.Unparsed:
 		return slices.ContainsFunc(x.Names, func(name *ir.Name) bool { return is(name) })
 	}

@@ -166,7 +166,7 @@ func dependsOn(term, target ir.Expr) (depends bool) {
 	ir.Inspect(term, func(node ir.Syntax) bool {
 		part, _ := node.(ir.Expr)
 		element, isElement := part.(*ir.Index)
-		depends = depends || Same(part, target) || isElement && Same(element.Base, flow.WithoutSubscripts(target))
+		depends = depends || ir.Same(part, target) || isElement && ir.Same(element.Base, flow.WithoutSubscripts(target))
 		return !depends
 	})
 	return depends

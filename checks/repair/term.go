@@ -88,7 +88,7 @@ func (w *writer) name(name *ir.Name) string {
 		w.need(w.Routine.Extent.Contains(name.Span) || !w.IsFortran() && name.Span.File == here.File && name.Span.Start < here.Start)
 		return strings.Join(append(slices.Clip(name.Qualifier), name.Name), "::")
 	}
-	w.need(SameVariable(w.Lookup(name.Name), name.Var) && w.follows(name.Var))
+	w.need(ir.SameVariable(w.Lookup(name.Name), name.Var) && w.follows(name.Var))
 	if written := name.Span; w.IsFortran() && written.IsValid() && strings.EqualFold(written.Text(), name.Name) {
 		return written.Text()
 	}
@@ -125,7 +125,7 @@ func (w *writer) ownMember(member *ir.Member) string {
 	}
 	w.need(w.follows(member.Field))
 	found := w.Lookup(member.Name)
-	if SameVariable(found, member.Field) {
+	if ir.SameVariable(found, member.Field) {
 		return member.Name
 	}
 	// A local hides it, or this is of another class.
@@ -141,42 +141,6 @@ func values(args []ir.Arg) []ir.Expr {
 		exprs[index] = arg.Value
 	}
 	return exprs
-}
-
-// Same reports whether two terms are alike, name for name.
-func Same(a, b ir.Expr) bool {
-	switch a := a.(type) {
-	case nil:
-		return b == nil
-	case *ir.Range:
-		b, ok := b.(*ir.Range)
-		return ok && Same(a.Lower, b.Lower) && Same(a.Upper, b.Upper) && Same(a.Stride, b.Stride) && Same(a.Length, b.Length)
-	case *ir.Literal:
-		b, ok := b.(*ir.Literal)
-		return ok && a.Kind == b.Kind && a.Int == b.Int && a.Text == b.Text
-	case *ir.Name:
-		b, ok := b.(*ir.Name)
-		return ok && (SameVariable(a.Var, b.Var) || a.Var == nil && b.Var == nil && a.Name == b.Name)
-	case *ir.This:
-		_, ok := b.(*ir.This)
-		return ok
-	case *ir.Member:
-		b, ok := b.(*ir.Member)
-		return ok && a.Name == b.Name && Same(a.Base, b.Base)
-	case *ir.Index:
-		b, ok := b.(*ir.Index)
-		return ok && Same(a.Base, b.Base) && slices.EqualFunc(a.Subscripts, b.Subscripts, Same)
-	case *ir.Unary:
-		b, ok := b.(*ir.Unary)
-		return ok && a.Op == b.Op && Same(a.X, b.X)
-	case *ir.Binary:
-		b, ok := b.(*ir.Binary)
-		return ok && a.Op == b.Op && Same(a.X, b.X) && Same(a.Y, b.Y)
-	case *ir.Call:
-		b, ok := b.(*ir.Call)
-		return ok && Same(a.Fun, b.Fun) && slices.EqualFunc(values(a.Args), values(b.Args), Same)
-	}
-	return false
 }
 
 // Variables lists the variables and the fields of this that a term reads.
@@ -216,10 +180,10 @@ func ToCallee(term ir.Expr, call Place, callee *ir.Routine) ir.Expr {
 			if _, constant := part.(*ir.Literal); constant || param.Name == "" {
 				continue
 			}
-			if Same(part, argument) {
+			if ir.Same(part, argument) {
 				return param, true
 			}
-			if address, isUnary := argument.(*ir.Unary); isUnary && address.Op == ir.AddressOf && Same(part, address.X) {
+			if address, isUnary := argument.(*ir.Unary); isUnary && address.Op == ir.AddressOf && ir.Same(part, address.X) {
 				return &ir.Unary{Op: ir.Deref, X: param}, true
 			}
 		}

@@ -128,7 +128,7 @@ func isWaitedAtOnce(work repair.Place, queue ir.Expr) bool {
 		return false
 	}
 	queues, waits := awaitedBy(rest[0])
-	return waits && len(queues) == 1 && repair.Same(queues[0], queue)
+	return waits && len(queues) == 1 && ir.Same(queues[0], queue)
 }
 
 // moveDefaultWork names the thread's queue in every bare async. They order each other, so it takes

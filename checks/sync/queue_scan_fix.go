@@ -30,7 +30,7 @@ type queued struct {
 }
 
 func (w queued) sharesQueue(other queued) bool {
-	return w.byThread && other.byThread && w.offset == other.offset || !w.byThreadOnly && !other.byThreadOnly && repair.Same(w.queue, other.queue)
+	return w.byThread && other.byThread && w.offset == other.offset || !w.byThreadOnly && !other.byThreadOnly && ir.Same(w.queue, other.queue)
 }
 
 // restated returns the work with its queue in other names, of which the term may be nil.
@@ -154,7 +154,7 @@ func union(work []queued, more ...queued) []queued {
 		if !slices.ContainsFunc(work, func(known queued) bool {
 			a, b := known, w
 			a.queue, b.queue = nil, nil
-			return a == b && (known.queue == w.queue || repair.Same(known.queue, w.queue))
+			return a == b && (known.queue == w.queue || ir.Same(known.queue, w.queue))
 		}) {
 			work = append(slices.Clip(work), w)
 		}

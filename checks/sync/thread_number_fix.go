@@ -60,7 +60,7 @@ func plus(name string, offset int64) string {
 func (q *threadQueues) offsetOf(term ir.Expr, place repair.Place) (offset int64, isThread bool) {
 	base, offset := withoutOffset(term)
 	for _, known := range q.numberingsAt(place) {
-		if repair.SameVariable(flow.VariableOf(base), known.variable) {
+		if ir.SameVariable(flow.VariableOf(base), known.variable) {
 			return offset + known.offset, true
 		}
 	}

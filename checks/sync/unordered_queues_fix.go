@@ -43,7 +43,7 @@ func (c clash) addWaitClause(later repair.Gap) *fixes.Fix {
 	switch wait := directive.Clause(ir.WaitOn); {
 	case wait == nil:
 		b.AddClause(later.Unit(), directive, "wait("+code+")")
-	case len(wait.Args) > 0 && !slices.ContainsFunc(wait.Args, func(listed ir.Expr) bool { return repair.Same(listed, queue) }):
+	case len(wait.Args) > 0 && !slices.ContainsFunc(wait.Args, func(listed ir.Expr) bool { return ir.Same(listed, queue) }):
 		b.Append(later.Unit(), wait.Args[len(wait.Args)-1].Pos(), ", "+code)
 	}
 	if len(repair.Variables(queue)) > 0 && (c.Again || !c.trace.Implies(c.Event.When, c.work.When)) {
@@ -78,7 +78,7 @@ func (c clash) taskOf(use *flow.Event) (task, bool) {
 	}
 	for _, clause := range directive.Clauses {
 		for _, item := range clause.Args {
-			if clause.Role == ir.Depend && repair.Same(flow.WithoutSubscripts(item), t.data) {
+			if clause.Role == ir.Depend && ir.Same(flow.WithoutSubscripts(item), t.data) {
 				t.clause, t.item = clause, item
 			}
 		}
@@ -104,7 +104,7 @@ func (c clash) addDependClauses() *fixes.Fix {
 			continue
 		case item == "" || isMember:
 			return nil // compilers differ on members
-		case other.item != nil && !repair.Same(other.item, other.data):
+		case other.item != nil && !ir.Same(other.item, other.data):
 			if other.Routine != t.Routine || !t.Steady(other.item.(*ir.Index).Subscripts[0], t.Point().Through(other.Span())) {
 				return nil
 			}

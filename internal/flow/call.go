@@ -73,7 +73,7 @@ func (e *evaluator) call(call *ir.Call) operand {
 	if result := e.algorithmCall(site, receiver, args); result != nil {
 		return operand{value: result}
 	}
-	if row := e.rowOf(call, receiver); row != nil {
+	if row := e.rowOf(call, receiver); row != nil && (row.Does != runtimes.Processes || e.isOnHost(args)) {
 		site.Row, site.Runtime = row, row.Runtime
 		return e.runtimeCall(site, receiver, args)
 	}
@@ -111,12 +111,21 @@ func (e *evaluator) rowOf(call *ir.Call, receiver *operand) *runtimes.Row {
 	return row
 }
 
+// isOnHost reports whether a call is made by host code, on data that is not known to be a device's.
+func (e *evaluator) isOnHost(args []argument) bool {
+	return e.work == nil && !e.unplaced && len(e.views) == 0 &&
+		!slices.ContainsFunc(args, func(arg argument) bool { return e.dataOf(arg.operand).Any(isOnDevice) })
+}
+
 func isContainerData(value *Value) bool { return value.Kind == Address && value.Object().Container }
 
 // projectCall evaluates a call that no table describes.
 func (e *evaluator) projectCall(site *Site, receiver *operand, args []argument) operand {
 	call := site.Call
 	target := callee{routine: call.Callee, declared: call.Interface}
+	if e.fortran && call.Callee != nil && call.Callee.Unit() != e.routine.Unit() && link.IsNamesake(call) {
+		target.routine = nil
+	}
 	if receiver != nil {
 		target.this = e.addressOf(*receiver)
 		if method, isMember := call.Fun.(*ir.Member); isMember && target.routine == nil {

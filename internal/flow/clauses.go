@@ -29,6 +29,9 @@ func (m Motion) MovesIn() bool { return m.Role == ir.MapTo || m.Role == ir.MapTo
 // MovesOut reports whether the data is copied to the host when it is unmapped.
 func (m Motion) MovesOut() bool { return m.Role == ir.MapFrom || m.Role == ir.MapToFrom }
 
+// CopiesBack reports whether the host copy may get the device's values, at once or on being unmapped.
+func (m Motion) CopiesBack() bool { return m.MovesOut() || m.Role == ir.UpdateHost }
+
 // Maps reports whether absent data is given a device copy.
 func (m Motion) Maps() bool { return m.MovesIn() || m.MovesOut() || m.Role == ir.MapAlloc }
 
@@ -124,7 +127,10 @@ func (e *evaluator) mapItem(item ir.Expr, event Event) {
 		return
 	case typ.Kind == ir.Pointer && (whole == item && !isThis && movesData(event.Motion) || e.isTable(item)),
 		slices.Contains(event.Clause.Modifiers, "mapper") || slices.Contains(event.Clause.Modifiers, "iterator"):
-		// What becomes of the data behind a bare pointer, a table of rows or a mapper is not followed.
+		if e.isTable(item) {
+			e.mapRows(item.(*ir.Index), data, event)
+		}
+		// What becomes of a table itself, or of the data behind a bare pointer or a mapper, is not followed.
 		event.Kind = Pass
 	case section != nil:
 		e.measure(data)
@@ -141,6 +147,19 @@ func (e *evaluator) mapItem(item ir.Expr, event Event) {
 		event.Other = e.recordOf(member)
 	}
 	e.emitAt(data, event)
+}
+
+// mapRows records a clause such as a[0:n][0:m] for the rows, which one object stands for.
+func (e *evaluator) mapRows(item *ir.Index, table *Value, event Event) {
+	rows := item.Base.(*ir.Index)
+	if _, deeper := rows.Base.(*ir.Index); deeper || table.Kind != Address {
+		return
+	}
+	e.nested(func() {
+		e.silent = true
+		table = table.Place.somewhere(table.Part || slices.ContainsFunc(slices.Concat(e.sectionOf(rows), e.sectionOf(item)), isPartial))
+	})
+	e.emitAt(e.target(e.load(table)), event)
 }
 
 func movesData(motion Motion) bool {

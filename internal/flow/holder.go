@@ -17,6 +17,18 @@ func (o *Object) IsFromOutside() bool {
 	return o.IsFromArgument() || o.root().Kind == Outer && o.LastingName() != nil
 }
 
+// StartsWithValues reports whether an object holds values before the routine writes to it.
+func (o *Object) StartsWithValues() bool {
+	if holder := o.Holder(); holder != nil {
+		return holder.Var == nil || holder.Var.Intent != ir.Out
+	}
+	if o.Kind == Allocation {
+		made, isNew := o.Site.Expr.(*ir.New)
+		return o.Container || isNew && made.Init != nil || o.Site.Row != nil && o.Site.Row.Name == "calloc"
+	}
+	return o.Kind != Own || o.Var != nil && o.Var.Init != nil
+}
+
 // LastingName returns the static variable or the field through which other routines can reach an object, or nil.
 func (o *Object) LastingName() *ir.Variable {
 	place := &o.Place

@@ -79,7 +79,7 @@ func (e *evaluator) target(pointer *Value) *Value {
 				return address
 			}
 			many := address.variant()
-			many.Many = true
+			many.Many, many.Part = true, many.Part || pointer.Part
 			return many
 		})
 	case Operation:
@@ -185,7 +185,7 @@ func (e *evaluator) load(address *Value) *Value {
 	case Address:
 		value := e.narrow(e.content(address.Place), e.when)
 		if address.X != nil || address.Many {
-			return elementOf(value)
+			return elementAt(value, address.Part || address.X != Unknown)
 		}
 		return value
 	}
@@ -193,14 +193,17 @@ func (e *evaluator) load(address *Value) *Value {
 }
 
 // elementOf forgets the numbers in a value that stands for all elements of an array, and keeps its pointers.
-func elementOf(value *Value) *Value {
+func elementOf(value *Value) *Value { return elementAt(value, true) }
+
+// elementAt is elementOf for code that takes only some of the elements, or goes through all.
+func elementAt(value *Value, some bool) *Value {
 	if isLiteral(value) || value.Kind == Truth || value.depth >= maxDepth {
 		return Unknown
 	}
 	if value.Kind == Element {
 		value = value.X
 	}
-	return &Value{Kind: Element, X: value, depth: value.depth + 1}
+	return &Value{Kind: Element, X: value, Part: some, depth: value.depth + 1}
 }
 
 // content returns the value of a place together with the fields that were written since.
@@ -257,7 +260,7 @@ func (e *evaluator) project(record *Value, f field) *Value {
 	case Choice:
 		return each(record, func(record *Value) *Value { return e.project(record, f) })
 	case Element:
-		return elementOf(e.project(record.X, f))
+		return elementAt(e.project(record.X, f), record.Part)
 	case Anything, Component, Result:
 		if record != Unknown && record.depth < maxFieldDepth {
 			return e.word(Component, f.name, record)

@@ -213,7 +213,11 @@ func (r *replayer) cond(cond Cond) Cond {
 	key := Cond(-1 - node.test)
 	test, known := r.conds[key]
 	if !known {
-		test = r.truth(r.translate(node.asks))
+		if variesByPass(node.asks) {
+			test = r.newTest(perElement)
+		} else {
+			test = r.truth(r.translate(node.asks))
+		}
 		r.conds[key] = test
 	}
 	result = r.choose(test, r.cond(node.yes), r.cond(node.no))
@@ -276,7 +280,7 @@ func (r *replayer) translateAnew(value *Value) *Value {
 		}
 		return truthValue(r.cond(value.Cond))
 	case Element:
-		return elementOf(r.translate(value.X))
+		return elementAt(r.translate(value.X), value.Part)
 	case Component:
 		return r.project(r.translate(value.X), field{name: value.Text})
 	case Aggregate:

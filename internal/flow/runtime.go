@@ -59,7 +59,7 @@ func (c *runtimeCall) subject() *Value {
 
 func (c *runtimeCall) evaluate() *Value {
 	switch c.row.Does {
-	case runtimes.Uses, runtimes.Copies, runtimes.Fills:
+	case runtimes.Uses, runtimes.Processes, runtimes.Copies, runtimes.Fills:
 		return c.use()
 	case runtimes.Allocates:
 		return c.give(c.allocation())

@@ -112,7 +112,7 @@ func (e *evaluator) reachedStatement(stmt ir.Stmt) {
 func (e *evaluator) branch(stmt *ir.If) {
 	cond := Never
 	if e.when != Never {
-		cond = e.condition(stmt.Cond)
+		cond = e.branchCondition(stmt.Cond)
 	}
 	if stmt.Masked {
 		e.block(stmt.Then)

@@ -21,7 +21,7 @@ func (c *runtimeCall) use() *Value {
 			token = work.Detail.Token
 		}
 	}
-	if c.evaluator.work == nil && !c.unplaced && c.row.Does != runtimes.Uses {
+	if c.evaluator.work == nil && !c.unplaced && c.row.Does != runtimes.Uses && c.row.Does != runtimes.Processes {
 		c.transfer(work)
 	}
 	for _, kind := range [...]EventKind{Read, Write} {

@@ -98,6 +98,7 @@ const (
 	UpdatesDevice          //
 	SelectsDevice          //
 	Hides                  // may wait for anything, and map or move its Subject; with no Subject or Queue, any data
+	Processes              // uses its data on the host, unless it is a device library's routine of the same name
 	CountsDevices          // as its result or through Out
 	GetsEnvironment        // gives the text of the variable Subject, likewise; a Dest gets its length or a status
 	Parses                 // gives the number in a text, likewise
@@ -120,7 +121,7 @@ var actionWords = []string{
 	NumbersThread: "number-thread", Aborts: "abort", Owns: "own", Resizes: "resize", Indexes: "index", Inlines: "inline", Counts: "count",
 	Orders: "order", DependsOn: "depend", MakesStream: "make-stream", MakesContext: "make-context", Lends: "lend", Accesses: "access",
 	Names: "name", Lists: "list", CopiesIn: "copy-in", Creates: "create", CopiesOut: "copy-out", Deletes: "delete",
-	UpdatesHost: "update-host", UpdatesDevice: "update-device", SelectsDevice: "select-device", Hides: "anything",
+	UpdatesHost: "update-host", UpdatesDevice: "update-device", SelectsDevice: "select-device", Hides: "anything", Processes: "process",
 	CountsDevices: "count-devices", GetsEnvironment: "get-environment", Parses: "parse", Measures: "measure", Calculates: "calculate",
 	Iterates: "iterate", Wraps: "wrap", Bares: "unwrap", MakesPolicy: "make-policy", GivesSize: "size-of",
 }

@@ -171,7 +171,7 @@ func (c *context) conditional() (of variation) {
 func (c *context) excludes(other *context) bool {
 	for g := c.guard; g != nil; g = g.outer {
 		for h := other.guard; h != nil; h = h.outer {
-			if g.outcome != h.outcome && same(g.condition, h.condition) {
+			if g.outcome != h.outcome && ir.Same(g.condition, h.condition) {
 				return true
 			}
 		}
@@ -182,7 +182,7 @@ func (c *context) excludes(other *context) bool {
 // isUnder reports whether code runs only where a guard's condition has its outcome.
 func (c *context) isUnder(outer *guard) bool {
 	for g := c.guard; g != nil; g = g.outer {
-		if g.outcome == outer.outcome && same(g.condition, outer.condition) {
+		if g.outcome == outer.outcome && ir.Same(g.condition, outer.condition) {
 			return true
 		}
 	}

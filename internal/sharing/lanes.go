@@ -60,7 +60,7 @@ func sameGang(x, y *Access) bool {
 	}
 	for i, subscript := range y.subscripts {
 		for j, axis := range theirs {
-			if axis.index == nil || ours[j].index == nil || !same(axis.Loop.Step, ours[j].Loop.Step) {
+			if axis.index == nil || ours[j].index == nil || !ir.Same(axis.Loop.Step, ours[j].Loop.Step) {
 				return false
 			}
 			subscript, _ = subscript.with(axis.index, ours[j].index.alone().plus(1, axis.index.index.low).minus(ours[j].index.index.low))

@@ -163,7 +163,7 @@ func (w *walker) expectsOldValue(write mention, before, after []mention) bool {
 		}
 	}
 	old, isLiteral := last.(*ir.Literal)
-	return isLiteral && after[0].comparedWith != nil && same(old, after[0].comparedWith)
+	return isLiteral && after[0].comparedWith != nil && ir.Same(old, after[0].comparedWith)
 }
 
 func isReducedOrAtomic(m mention) bool {

@@ -1,8 +1,6 @@
 package sharing
 
 import (
-	"slices"
-
 	"offlint/internal/ir"
 	"offlint/internal/runtimes"
 )
@@ -49,7 +47,7 @@ func accumulationOf(x *ir.Assign) (Operator, ir.Expr) {
 	}
 	var find func(ir.Expr) ir.Expr
 	find = func(expr ir.Expr) ir.Expr {
-		if same(expr, x.Target) {
+		if ir.Same(expr, x.Target) {
 			return expr
 		}
 		if inner, list := operands(expr, x.Target); inner == operator {
@@ -78,7 +76,7 @@ func operands(expr, total ir.Expr) (Operator, []ir.Expr) {
 	case *ir.Cast:
 		return operands(x.X, total)
 	case *ir.Conditional:
-		if same(x.Else, total) {
+		if ir.Same(x.Else, total) {
 			return extreme(x.Cond, true, total), []ir.Expr{x.Else}
 		}
 		return extreme(x.Cond, false, total), []ir.Expr{x.Then}
@@ -105,8 +103,8 @@ func extreme(condition ir.Expr, outcome bool, total ir.Expr) Operator {
 	case ir.And, ir.Or:
 		return max(extreme(x.X, outcome, total), extreme(x.Y, outcome, total))
 	case ir.Less, ir.LessEqual, ir.Greater, ir.GreaterEqual:
-		left := same(x.X, total)
-		if left == same(x.Y, total) {
+		left := ir.Same(x.X, total)
+		if left == ir.Same(x.Y, total) {
 			return NoOperator
 		}
 		if less := x.Op == ir.Less || x.Op == ir.LessEqual; (less == left) == outcome {
@@ -115,43 +113,4 @@ func extreme(condition ir.Expr, outcome bool, total ir.Expr) Operator {
 		return Minimum
 	}
 	return NoOperator
-}
-
-// same reports whether two expressions are written alike.
-func same(a, b ir.Expr) bool {
-	switch x := a.(type) {
-	case nil:
-		return b == nil
-	case *ir.Name:
-		y, ok := b.(*ir.Name)
-		return ok && x.Var == y.Var && (x.Var != nil || x.Name == y.Name)
-	case *ir.Literal:
-		y, ok := b.(*ir.Literal)
-		return ok && x.Int == y.Int && x.Text == y.Text
-	case *ir.This:
-		_, ok := b.(*ir.This)
-		return ok
-	case *ir.Member:
-		y, ok := b.(*ir.Member)
-		return ok && x.Name == y.Name && same(x.Base, y.Base)
-	case *ir.Index:
-		y, ok := b.(*ir.Index)
-		return ok && same(x.Base, y.Base) && slices.EqualFunc(x.Subscripts, y.Subscripts, same)
-	case *ir.Range:
-		y, ok := b.(*ir.Range)
-		return ok && same(x.Lower, y.Lower) && same(x.Upper, y.Upper) && same(x.Stride, y.Stride)
-	case *ir.Unary:
-		y, ok := b.(*ir.Unary)
-		return ok && x.Op == y.Op && same(x.X, y.X)
-	case *ir.Binary:
-		y, ok := b.(*ir.Binary)
-		return ok && x.Op == y.Op && same(x.X, y.X) && same(x.Y, y.Y)
-	case *ir.Cast:
-		y, ok := b.(*ir.Cast)
-		return ok && same(x.X, y.X)
-	case *ir.Call:
-		y, ok := b.(*ir.Call)
-		return ok && same(x.Fun, y.Fun) && slices.EqualFunc(x.Args, y.Args, func(p, q ir.Arg) bool { return same(p.Value, q.Value) })
-	}
-	return false
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"offlint/internal/ir"
+	"offlint/internal/link"
 	"offlint/internal/source"
 )
 
@@ -28,7 +29,7 @@ func (w *walker) isHostCall(call *ir.Call) bool {
 	}
 	family := families[w.model]
 	if sees(unit, callee.Unit().File) || !sees(unit, w.frame.routine.Unit().File) || callee.Unit().Language != unit.Language ||
-		len(callee.Unit().Gaps) > 0 || isProgram(unit) && isProgram(callee.Unit()) || isNamesake(call) || w.isCompiledForDevice(callee, call.Interface, family) {
+		len(callee.Unit().Gaps) > 0 || isProgram(unit) && isProgram(callee.Unit()) || link.IsNamesake(call) || w.isCompiledForDevice(callee, call.Interface, family) {
 		return false
 	}
 	declared := call.Interface != nil && call.Interface != callee && isDeviceRoutine(call.Interface, family)
@@ -92,20 +93,6 @@ func isDeclaredForDevice(unit *ir.Unit, name string, marked func(*ir.Routine) bo
 // isProgram reports whether a file holds a main program. Two such files are never linked together.
 func isProgram(unit *ir.Unit) bool {
 	return slices.ContainsFunc(unit.Routines, func(r *ir.Routine) bool { return r.Traits.Has(ir.Main) })
-}
-
-// isNamesake reports whether a Fortran definition takes other arguments than the caller expects,
-// so that it belongs to another program.
-func isNamesake(call *ir.Call) bool {
-	if call.Callee.Unit().Language != ir.Fortran {
-		return false
-	}
-	params := call.Callee.Scope.Declarations().Params
-	if call.Interface == nil || call.Interface == call.Callee {
-		return call.Callee.Scope.Parent != nil && call.Callee.Scope.Parent.Parent == nil && len(call.Args) != len(params)
-	}
-	isArray := func(v *ir.Variable) bool { return v.Type != nil && v.Type.Kind == ir.Array }
-	return !slices.EqualFunc(params, call.Interface.Scope.Declarations().Params, func(a, b *ir.Variable) bool { return isArray(a) == isArray(b) })
 }
 
 // sees reports whether a file is part of a unit's translation.

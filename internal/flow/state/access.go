@@ -43,18 +43,6 @@ func (t *tracker) access(event *flow.Event, d *data) {
 	}
 }
 
-// accessOneOfMany applies an access to the data of an array element's member, where that of no element is mapped.
-func (t *tracker) accessOneOfMany(event *flow.Event, d *data) {
-	onDevice := event.OnDevice()
-	if onDevice && event.Target.Copy == nil && t.hasTwoCopies(d.object) && t.presenceOf(d, event.Target.Place, event.When) == absent {
-		t.checkMember(event, d, absent)
-	}
-	t.forget(d, flow.Always)
-	if !onDevice {
-		d.past = inSight
-	}
-}
-
 // accessOnly applies an access to memory that exists only on the device.
 func (t *tracker) accessOnly(event *flow.Event, d *data) {
 	if event.Kind == flow.Write {
@@ -87,7 +75,11 @@ func (t *tracker) accessOnHost(event *flow.Event, d *data) {
 		}
 		t.establish(&d.newerOnHost, event)
 	default:
-		if cause := t.against(d.newerOnDevice, event); cause != nil {
+		read := event
+		if d.blank {
+			read = asWhole(event) // whatever part it reads, only the device has values for it
+		}
+		if cause := t.against(d.newerOnDevice, read); cause != nil {
 			t.conflict(Conflict{Kind: StaleOnHost, Event: event, Cause: cause, Third: t.why(d, event, flow.Unmap)})
 		}
 	}
@@ -122,11 +114,18 @@ func (t *tracker) accessOnDevice(event *flow.Event, d *data) {
 	}
 	t.use(event, deviceCopy, writes)
 	t.noteUse(event, d)
-	switch {
-	case is != present && is != seemsPresent:
+	if is == present || is == seemsPresent {
+		t.accessPresent(event, d)
+	} else {
 		t.settle(d, place, t.repairing(event))
+	}
+}
+
+// accessPresent applies an access to a device copy that outlasts the kernel.
+func (t *tracker) accessPresent(event *flow.Event, d *data) {
+	switch place := event.Target.Place; {
 	case isPointer(place):
-	case writes:
+	case event.Kind == flow.Write:
 		// Any write may be the one that a later read in the kernel depends on.
 		t.repair(&d.newerOnHost, place, flow.Always)
 		t.repair(&d.unset, place, flow.Always)

@@ -16,6 +16,8 @@ type data struct {
 	broken bool
 	// doubted says that a callee may have needed it so, after which only its absence is still followed.
 	doubted bool
+	// blank says that its host copy has been given no values yet.
+	blank bool
 	// unsure says that it is unset only if nothing out of sight had mapped it.
 	unsure bool
 	// isKnown says that it is in the tracker's list of that name.
@@ -40,7 +42,7 @@ func (t *tracker) dataOf(object *flow.Object) *data {
 			object.Var.Scope != nil && (object.Var.Scope.Unit.Language == ir.Fortran || object.Var.Scope.Kind == ir.FileScope || object.Var.Scope.Kind == ir.NamespaceScope)
 		d = &data{object: object}
 		if (object.Kind == flow.Own && object.Var != nil || startsHere) && object.Space == runtimes.HostSpace {
-			d.past = inSight
+			d.past, d.blank = inSight, object.Kind == flow.Own && object.Var.Init == nil && object.Var.Type.Element().Kind != ir.Named
 		} else if !object.IsFromOutside() && object.Kind != flow.Allocation {
 			d.past = marked
 		}
@@ -66,7 +68,7 @@ func (t *tracker) allocate(event *flow.Event, d *data) {
 	}
 	*d = data{object: d.object, isKnown: true, repeated: event.Loop != nil || event.Looped}
 	if d.object.Space == runtimes.HostSpace {
-		d.past = inSight
+		d.past, d.blank = inSight, !d.object.StartsWithValues()
 	}
 	t.forgetUses(d.object)
 	if d.object.Space == runtimes.DeviceSpace && event.Row != nil || d.object.Declared {

@@ -26,14 +26,25 @@ func factOf(event *flow.Event) fact { return fact{event: event, when: event.When
 // bites reports whether a fact counts against an event.
 func (t *tracker) bites(f fact, event *flow.Event) bool {
 	use := event.When
-	if !t.Overlap(use, f.when) || f.doubt != flow.Never && t.Overlap(t.And(use, f.event.When), f.doubt) {
-		return false
-	}
-	if t.again != nil && !t.Implies(t.again.Repeats, f.when) {
-		return false
-	}
 	// Two unrelated conditions may well exclude each other in ways that cannot be seen.
-	return t.Implies(use, f.when) || t.Implies(f.when, use)
+	return t.mayBite(f, use) && (t.again == nil || t.Implies(t.again.Repeats, f.when)) && (t.Implies(use, f.when) || t.Implies(f.when, use))
+}
+
+func (t *tracker) mayBite(f fact, use flow.Cond) bool {
+	return t.Overlap(use, f.when) && (f.doubt == flow.Never || !t.Overlap(t.And(use, f.event.When), f.doubt))
+}
+
+// bitesSomewhere is bites for a fact about the content of an array, where a test that picks elements lets some through.
+func (t *tracker) bitesSomewhere(f fact, event *flow.Event) bool {
+	if t.bites(f, event) {
+		return true
+	}
+	if !t.mayBite(f, event.When) {
+		return false
+	}
+	use, made := t.OnSomePass(event.When), t.OnSomePass(f.when)
+	return (t.again == nil || f.event.Work != nil && t.Implies(t.again.Repeats, f.event.Work.When) && t.Implies(f.event.Work.When, made)) &&
+		(t.Implies(use, made) || t.Implies(made, use))
 }
 
 // undo takes a fact away under a condition, and reports whether nothing is left of it.
@@ -83,7 +94,7 @@ func (t *tracker) repair(facts *[]fact, place *flow.Place, when flow.Cond) {
 // against returns the event of the latest fact that counts against an event's place, or nil.
 func (t *tracker) against(facts []fact, event *flow.Event) *flow.Event {
 	for _, f := range slices.Backward(facts) {
-		if overlaps(f.event.Target.Place, event.Target.Place) && (!f.event.Target.Part || !event.Target.Part) && t.bites(f, event) && !t.awaitsLaterPass(f, event) {
+		if overlaps(f.event.Target.Place, event.Target.Place) && mayMeet(f.event, event) && t.bitesSomewhere(f, event) && !t.awaitsLaterPass(f, event) {
 			return f.event
 		}
 	}

@@ -95,11 +95,13 @@ func (t *tracker) unmapData(event *flow.Event, d *data) {
 		return
 	}
 	place, motion, when := event.Target.Place, event.Motion, t.repairing(event)
+	// A clause that found the data present since a mapping lapsed may have found that one.
+	hasLapsed := slices.ContainsFunc(d.mappings, func(m fact) bool { return m.lapse != watched })
 	wasMappedHere := t.release(event, d)
 	if !wasMappedHere && d.past == unmarked {
 		d.past = marked
 	}
-	if !wasMappedHere || motion.Finalize {
+	if !wasMappedHere || hasLapsed || motion.Finalize {
 		t.repair(&d.expected, place, flow.Always)
 	}
 	remains := t.presenceOf(d, place, event.When)
@@ -110,7 +112,7 @@ func (t *tracker) unmapData(event *flow.Event, d *data) {
 		d.unused = nil
 	case motion.MovesOut():
 		d.idle = idle(event)
-	case remains == absent:
+	case remains == absent && !event.Target.Many:
 		t.conflictWithPending(event, deviceCopy, true)
 	}
 	if remains != present {
@@ -155,7 +157,7 @@ const (
 
 // transfer applies the reads and writes of a clause that moves data.
 func (t *tracker) transfer(event *flow.Event, way direction) {
-	if t.hasTwoCopies(event.Object()) {
+	if t.hasTwoCopies(event.Object()) && !event.Target.Many {
 		t.use(event, deviceCopy, way == toDevice)
 		t.use(event, hostCopy, way == toHost)
 	}

@@ -175,6 +175,7 @@ func (t *tracker) apply(event *flow.Event) {
 }
 
 func (t *tracker) applyToData(event *flow.Event, d *data) {
+	d.blank = d.blank && (event.Kind == flow.Read || event.Kind != flow.Map && event.Kind != flow.Unmap && event.OnDevice() || event.Clause != nil && !event.Motion.CopiesBack() && event.Kind != flow.Pass)
 	switch {
 	case event.Kind == flow.Move || event.Kind == flow.Subtract || event.Kind == flow.Overstep || event.Kind == flow.Claim:
 	case event.Kind == flow.Pass:
@@ -182,10 +183,10 @@ func (t *tracker) applyToData(event *flow.Event, d *data) {
 		t.passInKernel(event, d)
 	case followsElements(event, d):
 		t.useElement(event, d)
-	case event.Target.Many && event.IsAccess() && d.past == inSight && d.repeated && !event.Partly && len(d.mappings) == 0:
-		t.accessOneOfMany(event, d)
-	case event.Target.Many || event.Partly || d.broken && event.Kind != flow.Allocate:
+	case event.Partly || d.broken && event.Kind != flow.Allocate:
 		t.forget(d, flow.Always)
+	case event.Target.Many:
+		t.applyToMany(event, d)
 	case event.Kind == flow.Allocate:
 		t.allocate(event, d)
 	case d.doubted && event.Kind == flow.Map && event.Motion.Maps():

@@ -17,7 +17,7 @@ func (t *tracker) forget(d *data, when flow.Cond) {
 // loseSight applies code that may have done anything with an object, but shows no sign of mapping or unmapping it.
 func (t *tracker) loseSight(d *data, when flow.Cond) {
 	t.settle(d, nil, when)
-	if d.past == inSight {
+	if d.blank = false; d.past == inSight {
 		d.past = unmarked
 	}
 	d.lapseMappings(unwatched)
@@ -63,7 +63,9 @@ func (t *tracker) hide(event *flow.Event) {
 	t.finish(when, func(w *work) bool { return w.event.Runtime != runtimes.MPI })
 	for _, d := range t.known {
 		if event.Upsets.Has(flow.CurrentDevice) {
-			d.lapseMappings(elsewhere)
+			if d.lapseMappings(elsewhere); d.unsure {
+				d.unset = nil // a caller may have filled the copy on this one
+			}
 		}
 		// A call reaches locals only through its arguments, which are events of their own.
 		switch {

@@ -1,0 +1,56 @@
+package flow
+
+import "offlint/internal/ir"
+
+// perElement is what a test asks if its outcome differs from one pass of a loop, or one thread, to the next.
+var perElement = &Value{}
+
+func variesByPass(asks *Value) bool {
+	return asks == perElement || asks.Involves(func(part *Value) bool { return part.Kind == Iteration })
+}
+
+// branchCondition evaluates the condition of an if, and marks its tests on the elements that a loop goes through.
+func (e *evaluator) branchCondition(expr ir.Expr) Cond {
+	first := len(e.tests)
+	cond := e.condition(expr)
+	for index := first; index < len(e.tests); index++ {
+		if e.tests[index] == Unknown && (e.work != nil || e.namesCounter(expr)) {
+			e.tests[index] = perElement
+		}
+	}
+	return cond
+}
+
+func (e *evaluator) namesCounter(expr ir.Expr) (names bool) {
+	if e.loop == nil {
+		return false
+	}
+	ir.Inspect(expr, func(node ir.Syntax) bool {
+		if name, isName := node.(*ir.Name); isName && name.Var != nil {
+			names = names || e.loop.CountedBy(name.Var) != nil
+		}
+		return !names
+	})
+	return names
+}
+
+// CountedBy returns the loop, or the one around it, whose counter a variable is; nil if there is none.
+func (l *Loop) CountedBy(variable *ir.Variable) *Loop {
+	for l != nil && (l.Stmt.Var == nil || l.Stmt.Var.Var != variable) {
+		l = l.Parent
+	}
+	return l
+}
+
+// OnSomePass returns the condition under which cond holds for at least one pass of the loops, and one thread, that it speaks of.
+func (l *Logic) OnSomePass(cond Cond) Cond {
+	if cond <= Always || l.exceeds(cond, maxSteps) {
+		return cond
+	}
+	node := l.decisions[cond]
+	no, yes := l.OnSomePass(node.no), l.OnSomePass(node.yes)
+	if variesByPass(l.tests[node.test]) {
+		return l.Or(no, yes)
+	}
+	return l.choose(l.decide(node.test, Never, Always), yes, no)
+}

@@ -1,0 +1,35 @@
+package state
+
+import "offlint/internal/flow"
+
+// applyToMany applies an event on data that an array of pointers, or of records, leads to. One object stands
+// for that of all elements, so only which copy is current is followed, as for the elements of one array.
+func (t *tracker) applyToMany(event *flow.Event, d *data) {
+	is := t.presenceOf(d, event.Target.Place, event.When)
+	t.forgetUses(d.object)
+	switch {
+	case !t.hasTwoCopies(d.object) || d.doubted || event.DeviceTyped || len(d.freed) > 0:
+		t.forget(d, flow.Always)
+	case event.IsAccess() && event.Work == nil && event.Target.Copy == nil:
+		t.accessOnHost(event, d)
+	case event.IsAccess() && event.OnDevice() && event.Target.Copy == nil && is == absent && d.repeated:
+		t.checkMember(event, d, is)
+		t.forget(d, flow.Always)
+	case event.IsAccess() && event.OnDevice() && (event.Target.Copy != nil || is == present || is == seemsPresent):
+		t.noteUse(event, d)
+		t.accessPresent(event, d)
+	case event.Kind == flow.Map && (!event.Target.Part || !event.Motion.Maps()):
+		if is == absent && !event.Motion.Maps() {
+			d.past = marked
+		}
+		// The next pass of a loop is about another element, which the clause finds absent.
+		t.mapData(event, d)
+		for index := range d.mappings {
+			d.mappings[index].lapse = max(d.mappings[index].lapse, unwatched)
+		}
+	case event.Kind == flow.Unmap && !event.Target.Part:
+		t.unmapData(event, d)
+	default:
+		t.forget(d, flow.Always)
+	}
+}

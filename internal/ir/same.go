@@ -1,0 +1,47 @@
+package ir
+
+import "slices"
+
+// Same reports whether two expressions are written alike, name for name.
+func Same(a, b Expr) bool {
+	switch a := a.(type) {
+	case nil:
+		return b == nil
+	case *Range:
+		b, ok := b.(*Range)
+		return ok && Same(a.Lower, b.Lower) && Same(a.Upper, b.Upper) && Same(a.Stride, b.Stride) && Same(a.Length, b.Length)
+	case *Literal:
+		b, ok := b.(*Literal)
+		return ok && a.Kind == b.Kind && a.Int == b.Int && a.Text == b.Text
+	case *Name:
+		b, ok := b.(*Name)
+		return ok && (SameVariable(a.Var, b.Var) || a.Var == nil && b.Var == nil && a.Name == b.Name)
+	case *This:
+		_, ok := b.(*This)
+		return ok
+	case *Member:
+		b, ok := b.(*Member)
+		return ok && a.Name == b.Name && Same(a.Base, b.Base)
+	case *Index:
+		b, ok := b.(*Index)
+		return ok && Same(a.Base, b.Base) && slices.EqualFunc(a.Subscripts, b.Subscripts, Same)
+	case *Unary:
+		b, ok := b.(*Unary)
+		return ok && a.Op == b.Op && Same(a.X, b.X)
+	case *Binary:
+		b, ok := b.(*Binary)
+		return ok && a.Op == b.Op && Same(a.X, b.X) && Same(a.Y, b.Y)
+	case *Cast:
+		b, ok := b.(*Cast)
+		return ok && Same(a.X, b.X)
+	case *Call:
+		b, ok := b.(*Call)
+		return ok && Same(a.Fun, b.Fun) && slices.EqualFunc(a.Args, b.Args, func(x, y Arg) bool { return Same(x.Value, y.Value) })
+	}
+	return false
+}
+
+// SameVariable also knows a local again in another reading of its routine's body.
+func SameVariable(a, b *Variable) bool {
+	return a != nil && b != nil && (a == b || a.Span.IsValid() && a.Span == b.Span && a.Name == b.Name)
+}
