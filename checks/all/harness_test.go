@@ -54,7 +54,7 @@ var wantComment = regexp.MustCompile(`[ \t]*(?://|!|#) want: (.*)`)
 // write saves the program without its want comments, and returns its folder and what they ask for.
 func (p program) write(t testing.TB, change func(name, text string) string) (folder string, wants []string) {
 	t.Helper()
-	folder = t.TempDir()
+	folder = filepath.Join(t.TempDir(), "Gr\u00f6\u00dfe 2") // as people name their folders
 	for _, file := range p.files {
 		for index, line := range strings.Split(string(file.Data), "\n") {
 			if want := wantComment.FindStringSubmatch(line); want != nil {

@@ -47,6 +47,7 @@ type app struct {
 
 // Main runs the command in os.Args and returns its exit code. version is empty outside releases.
 func Main(version string) int {
+	fitAddressSpace()
 	a := &app{version: cmp.Or(version, builtVersion())}
 	var err error
 	if a.shellDir, err = os.Getwd(); err == nil {

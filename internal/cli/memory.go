@@ -34,19 +34,20 @@ var tuneCollector = sync.OnceFunc(func() {
 func watchHeap() {
 	samples := []metrics.Sample{{Name: "/gc/cycles/total:gc-cycles"}, {Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
 	var cycles, allocatedBefore uint64
+	room := min(roomyHeap, addressSpace()/2)
 	for range time.Tick(heapWatchInterval) {
 		metrics.Read(samples)
 		now, live, allocated := samples[0].Value.Uint64(), samples[1].Value.Uint64(), samples[2].Value.Uint64()
 		if now != cycles {
 			cycles, allocatedBefore = now, allocated
 			debug.SetGCPercent(-1)
-		} else if live+allocated-allocatedBefore > heapLimit(live) {
+		} else if live+allocated-allocatedBefore > heapLimit(live, room) {
 			// That puts the heap past its goal: the next allocation starts a collection, and all others help with it.
 			debug.SetGCPercent(leastGrowth)
 		}
 	}
 }
 
-func heapLimit(live uint64) uint64 {
-	return max(firstHeap, min(rareGrowth*live, roomyHeap), live+live*leastGrowth/100)
+func heapLimit(live, room uint64) uint64 {
+	return max(firstHeap, min(rareGrowth*live, room), live+live*leastGrowth/100)
 }

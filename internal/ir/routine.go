@@ -67,3 +67,13 @@ func (t RoutineTraits) Has(wanted RoutineTraits) bool { return t&wanted != 0 }
 
 // Unit returns the unit that holds the routine.
 func (r *Routine) Unit() *Unit { return r.Scope.Unit }
+
+// Unread returns the body of a routine that is not read at all. It may do anything with its arguments.
+func Unread(r *Routine, reason string) *Block {
+	at := Node{Span: r.Span}
+	all := &Unparsed{Node: at, Reason: reason}
+	for _, param := range r.Scope.Declarations().Params {
+		all.Names = append(all.Names, &Name{Node: at, Name: param.Name, Var: param})
+	}
+	return &Block{Node: at, Stmts: []Stmt{all}}
+}

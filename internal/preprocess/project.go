@@ -33,7 +33,7 @@ func (p *project) newStamp() int {
 // inParallel calls work for 0 to count-1, and tells it which goroutine it is on.
 // If that panics, it calls failed for the same index, and goes on with the others.
 func inParallel(count int, work func(worker, index int), failed func(worker, index int, err error)) {
-	parallel.Each(count, workerCount, func(worker, index int) {
+	parallel.Each(count, workerCount(), func(worker, index int) {
 		defer func() {
 			if cause := recover(); cause != nil {
 				failed(worker, index, fmt.Errorf("%v\n%s", cause, debug.Stack()))
@@ -43,7 +43,7 @@ func inParallel(count int, work func(worker, index int), failed func(worker, ind
 	})
 }
 
-var workerCount = runtime.GOMAXPROCS(0)
+func workerCount() int { return runtime.GOMAXPROCS(0) }
 
 // changes says what an update has made out of date.
 type changes struct {

@@ -61,7 +61,7 @@ func (p *Preprocessor) prepare(changed changes) {
 		for _, c := range p.plan.choices {
 			p.tables = append(p.tables, c.table(p.project.symbols))
 		}
-		for range workerCount {
+		for range workerCount() {
 			p.readers = append(p.readers, p.newReader())
 		}
 	}

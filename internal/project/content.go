@@ -53,6 +53,8 @@ func newContent(path string, data []byte) *content {
 		refusal = "the file is in UTF-16 or UTF-32; save it as UTF-8"
 	case bytes.IndexByte(data[:min(len(data), sniffLength)], 0) >= 0:
 		refusal = "the file is binary, or in UTF-16"
+	case bytes.IndexByte(data, '\n') < 0 && bytes.IndexByte(data, '\r') >= 0:
+		refusal = "the file's lines end in CR alone; save it with LF or CRLF"
 	default:
 		return &content{file: source.NewFile(path, data)}
 	}

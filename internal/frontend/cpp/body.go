@@ -17,6 +17,9 @@ type body struct {
 
 // Lower implements ir.Body.
 func (b *body) Lower() *ir.Block {
+	if b.text.end-b.text.start > maxRoutineBytes {
+		return ir.Unread(b.routine, reasonRoutine)
+	}
 	r := b.file.read(b.text, place{scope: b.routine.Scope})
 	defer r.close()
 	for name, symbols := range b.routine.Scope.Declarations().Symbols {

@@ -2,7 +2,8 @@ package cpp
 
 const (
 	// maxNesting bounds how deep statements, expressions, types and scopes nest, all counted together.
-	maxNesting = 1000
+	maxNesting      = 1000
+	maxRoutineBytes = 2 << 20
 	// maxPhraseWords bounds one expression or declarator, apart from the lambdas and tables in it.
 	maxPhraseWords = 50_000
 	// A braced list of more tokens than maxListTokens is a table, of which only the names are read.
@@ -18,6 +19,7 @@ const (
 	reasonSyntax    = "its syntax is not understood"
 	reasonNesting   = "it nests deeper than the limit of 1000 levels"
 	reasonLength    = "it holds an expression longer than the limit of 50000 tokens"
+	reasonRoutine   = "the function is longer than the limit of 2 MiB"
 	reasonBrace     = "a brace has no partner"
 	reasonInclude   = "the included file was not found"
 	reasonCaseLabel = "a case label leads into a nested statement"

@@ -31,7 +31,10 @@ type lowerer struct {
 func (r *region) Lower() *ir.Block {
 	w := r.file.borrow()
 	blocks := map[int]*region{}
-	r.gatherBody(w, blocks)
+	if r.gatherBody(w, blocks); len(w.batch.Statements) > MaxStatements {
+		r.file.release(w)
+		return ir.Unread(r.Routine, tooManyStatements)
+	}
 	w.batch.Parse(&r.file.parser.trees)
 	strict := lowerer{expressions: expressions{text: r.file.text, scope: &r.Scope}, routine: r, blocks: blocks, statements: w.batch.Statements}
 	lenient := strict
@@ -51,6 +54,7 @@ func (r *region) gatherBody(w *workspace, blocks map[int]*region) {
 	s, fixed := &w.reader.Statement, r.file.isFixed()
 	r.walk(&w.reader, r.bodyStart, r.ownEnd, func(head syntax.Head) {
 		switch kind := head.Kind; {
+		case len(w.batch.Statements) > MaxStatements:
 		case kind == syntax.EndBlockData && r.Kind == ir.BlockScope:
 			w.batch.AddBare(s, syntax.EndBlock)
 		case kind.IsExecutable(), kind == syntax.Unknown && !r.isAmongDeclarations(s.Start):

@@ -56,5 +56,7 @@ func (f *file) gatherNames(s *prescan.Statement, names *nameSet) {
 	if head.Action > 0 {
 		head = f.action(s, head)
 	}
-	gather(head.Rest.Start)
+	if gather(head.Rest.Start); head.Kind == syntax.DoConcurrent {
+		names.add([]byte("concurrent"))
+	}
 }

@@ -18,17 +18,19 @@ import (
 
 // The limits of a file. Packages prescan and syntax have those of a statement.
 const (
-	MaxNesting        = 250    // of scopes, and of constructs
-	MaxEntries        = 100    // of one routine
-	MaxAssignedLabels = 100    // of one routine
-	MaxBranches       = 10_000 // of one if or where construct
+	MaxNesting        = 250     // of scopes, and of constructs
+	MaxEntries        = 100     // of one routine
+	MaxAssignedLabels = 100     // of one routine
+	MaxStatements     = 100_000 // of one routine
+	MaxBranches       = 10_000  // of one if or where construct
 )
 
 var (
-	nestedTooDeeply = fmt.Sprintf("constructs are nested deeper than the limit of %d", MaxNesting)
-	tooManyEntries  = fmt.Sprintf("the routine has more entry statements than the limit of %d", MaxEntries)
-	tooManyTargets  = fmt.Sprintf("the routine assigns more labels than the limit of %d", MaxAssignedLabels)
-	tooManyBranches = fmt.Sprintf("the construct has more branches than the limit of %d", MaxBranches)
+	nestedTooDeeply   = fmt.Sprintf("constructs are nested deeper than the limit of %d", MaxNesting)
+	tooManyEntries    = fmt.Sprintf("the routine has more entry statements than the limit of %d", MaxEntries)
+	tooManyTargets    = fmt.Sprintf("the routine assigns more labels than the limit of %d", MaxAssignedLabels)
+	tooManyStatements = fmt.Sprintf("the routine has more statements than the limit of %d", MaxStatements)
+	tooManyBranches   = fmt.Sprintf("the construct has more branches than the limit of %d", MaxBranches)
 )
 
 const (

@@ -26,7 +26,7 @@ func squeezed(keyword string) string { return strings.ReplaceAll(keyword, " ", "
 func (e *expressions) typeOf(keyword string, selector syntax.Node, span source.Span) *ir.Type {
 	t := &ir.Type{Span: span, Scope: e.scope}
 	switch {
-	case keyword == "type", keyword == "class":
+	case keyword == "type", keyword == "class", keyword == "record":
 		t.Polymorphic = keyword == "class"
 		e.setTypeFrom(t, selector.Child())
 	case selector.Rule() == syntax.Length:

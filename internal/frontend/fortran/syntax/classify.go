@@ -62,7 +62,7 @@ func isAssignment(c Cursor, first Extent) bool {
 		switch c.Peek() {
 		case '(', '[':
 			c.Brackets()
-		case '%':
+		case '%', '.':
 			c.At++
 			c.Name()
 		case '=':

@@ -43,7 +43,7 @@ func (c *Cursor) Skip(punctuation string) bool {
 	return true
 }
 
-// Keyword moves past a keyword, if it comes next. Its blanks are optional, and a final "(" is required but not passed.
+// Keyword moves past a keyword, if it comes next. Its blanks are optional, and a final "(" or "/" is required but not passed.
 func (c *Cursor) Keyword(spelling string) bool {
 	text, at := c.Text, c.At
 	for i := range len(spelling) {
@@ -55,7 +55,7 @@ func (c *Cursor) Keyword(spelling string) bool {
 		}
 	}
 	switch {
-	case spelling[len(spelling)-1] == '(':
+	case spelling[len(spelling)-1] == '(', spelling[len(spelling)-1] == '/':
 		at--
 	case at == len(text):
 	case text[at] == ' ':

@@ -103,6 +103,7 @@ func ReadTypeHeading(c Cursor) TypeHeading {
 		}
 	}
 	c.Skip("::")
+	c.Skip("/") // of a DEC structure
 	h.Name = c.Name()
 	return h
 }

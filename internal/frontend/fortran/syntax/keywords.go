@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// A keyword may be written without its blanks. If it ends in "(", a bracket must follow it.
+// A keyword may be written without its blanks. If it ends in "(" or "/", that must follow it.
 type keyword struct {
 	spelling string
 	kind     Kind
@@ -28,15 +28,15 @@ var spellings = [kindCount][]string{
 		"launch_bounds(", "cluster_dims("},
 	Entry: {"entry"}, Contains: {"contains"}, Format: {"format("}, Data: {"data"},
 
-	Use: {"use"}, Implicit: {"implicit"}, Parameter: {"parameter("}, TypeDeclaration: typeKeywords,
+	Use: {"use"}, Implicit: {"implicit"}, Parameter: {"parameter("}, TypeDeclaration: append([]string{"record/"}, typeKeywords...),
 	Attribute: {"allocatable", "asynchronous", "attributes(", "automatic", "bind(", "codimension", "contiguous",
 		"dimension", "external", "intent(", "intrinsic", "optional", "pointer", "private", "protected", "public",
 		"save", "static", "target", "value", "volatile"},
 	CrayPointer: {"pointer("}, ProcedureDeclaration: {"procedure"}, ModuleProcedure: {"module procedure"},
 	Generic: {"generic"}, Final: {"final"}, Common: {"common"}, Namelist: {"namelist"}, Equivalence: {"equivalence("},
 	Enumerator: {"enumerator"}, Interface: {"interface", "abstract interface"}, EndInterface: {"end interface"},
-	TypeDefinition: {"type"}, EndType: {"end type"},
-	Inert: {"import", "sequence", "enum", "end enum", "enumeration type", "end enumeration type"},
+	TypeDefinition: {"type", "structure/"}, EndType: {"end type", "end structure"},
+	Inert: {"import", "sequence", "enum", "end enum", "enumeration type", "end enumeration type", "union", "end union", "map", "end map"},
 
 	End: {"end"}, EndProgram: {"end program"}, EndModule: {"end module", "end submodule"},
 	EndProcedure: {"end subroutine", "end function", "end procedure"}, EndBlockData: {"end block data"},

@@ -43,6 +43,13 @@ func (l *lexer) run(head Head) (fault string) {
 		case head.Kind == TypeDeclaration && start == head.Rest.Start+1 && l.Text[start-1] == '*' && prescan.IsDigit(l.Peek()):
 			l.Number() // "real*8d1" holds no exponent
 			token.symbol = constantSymbol
+		case head.Kind == TypeDeclaration && start == head.Rest.Start && l.namesStructure(): // "record /t/" reads as "type(t)"
+			l.Skip("/")
+			l.emit(Token{symbol: openParenthesis}, start)
+			start = l.Name().Start
+			l.emit(token, start)
+			start, token.symbol = l.At, closeParenthesis
+			l.Skip("/")
 		default:
 			token = l.token()
 		}
@@ -52,6 +59,11 @@ func (l *lexer) run(head Head) (fault string) {
 		return brokenLimit(tokens)
 	}
 	return ""
+}
+
+func (l *lexer) namesStructure() bool {
+	c := l.Cursor
+	return c.Skip("/") && !c.Name().IsEmpty() && c.Skip("/")
 }
 
 func brokenLimit(tokens []Token) string {

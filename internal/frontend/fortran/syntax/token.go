@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"slices"
+
 	"offlint/internal/frontend/fortran/prescan"
 	"offlint/internal/ir"
 )
@@ -119,12 +121,20 @@ func (c *Cursor) token() Token {
 		c.kindSuffix()
 		return Token{symbol: constantSymbol, Literal: ir.BoolLiteral}
 	}
-	if length := c.dottedLength(); length > 0 {
+	if length := c.dottedLength(); length > 0 && !c.isOperatorAt(length-1) {
 		c.At += length
 		return Token{symbol: definedOperator, Op: ir.OtherOp}
 	}
-	c.At++
+	if c.At++; first == '.' && prescan.IsLetter(c.Peek()) { // a field of a DEC record
+		return Token{symbol: percent}
+	}
 	return Token{}
+}
+
+// isOperatorAt reports whether an intrinsic operator starts some way ahead, as after the field in "a.b.eq.0".
+func (c *Cursor) isOperatorAt(distance int) bool {
+	rest := Cursor{Text: c.Text, At: c.At + distance}
+	return slices.ContainsFunc(punctuation['.'], func(p operator) bool { return p.symbol != dots && rest.Skip(p.spelling) })
 }
 
 // word reads a name, a keyword of two words, or a string with a prefix: z'ff', c_char_'text'.
