@@ -24,7 +24,7 @@ type allocationFix struct {
 	space runtimes.Space
 }
 
-// fixHostPointer makes the memory shared.
+// fixHostPointer makes the memory shared, or the device's own if that is enough.
 func fixHostPointer(survey checks.Survey, trace *flow.Trace, use *flow.Event) *fixes.Fix {
 	if use.Kind == flow.Claim {
 		return nil
@@ -45,6 +45,9 @@ func reallocate(survey checks.Survey, trace *flow.Trace, use *flow.Event, space 
 	f := allocationFix{fixes.NewBuilder(title), lifetimeOf(survey, object.Site), trace, use, space}
 	if f.lifetime == nil || slices.ContainsFunc(f.events, f.isForeign) {
 		return nil
+	}
+	if object.Space == runtimes.HostSpace && use.DeviceRuntime() != runtimes.OpenMP && isPrivate(object) && staysOnDevice(trace, object) {
+		f.Builder, f.space = fixes.NewBuilder("Allocate it on the device, since the host never touches it"), runtimes.DeviceSpace
 	}
 	request := readRequest(f.Builder, survey, object.Site)
 	if request == nil || !f.allocate(request) || slices.ContainsFunc(f.frees, func(free *flow.Event) bool { return !f.free(free) }) {
@@ -91,7 +94,7 @@ func (f *allocationFix) allocate(r *request) bool {
 		r.replace(f.Builder, code)
 		return known && device != "" && r.alignment == ""
 	case runtimes.CUDA, runtimes.HIP:
-		return r.manage(f.Builder)
+		return r.manage(f.Builder, f.space)
 	}
 	return false
 }

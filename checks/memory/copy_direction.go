@@ -38,7 +38,7 @@ func checkCopyDirection(pass *checks.Pass, trace *flow.Trace) {
 			continue
 		}
 		reportSwapped(pass, trace, moveOf(trace, read.Work), &checks.Finding{
-			Message: fmt.Sprintf("this copies from %s, which holds no values yet, over data that does", checks.NameOf(read.Expr)),
+			Message: fmt.Sprintf("this copies from %s, which holds no values yet", checks.NameOf(read.Expr)),
 			Related: checks.Event(conflict.Cause, "allocated here, and never written"),
 		})
 	}

@@ -5,6 +5,7 @@ import (
 
 	"offlint/internal/flow"
 	"offlint/internal/ir"
+	"offlint/internal/lists"
 	"offlint/internal/runtimes"
 )
 
@@ -137,9 +138,12 @@ func sweepOver(trace *flow.Trace, object *flow.Object, size *flow.Value) *flow.E
 	for _, use := range trace.Events {
 		switch {
 		case use.Object() != object:
+		case isOfBytes(use.Expr):
 		case use.InKernel() && use.Work.Detail != nil && steps.Equals(flow.Expand(use.Work.Detail.Size)):
 			return use
-		case use.IsAccess() && use.Via == nil && use.Loop != nil && use.Loop.Step == flow.One && !use.Target.Part && isIndexedBy(use.Expr, use.Loop.Stmt.Var) &&
+		case use.InKernel() && use.IsAccess() && !use.Target.Part && isBoundedBy(trace, use, steps):
+			return use
+		case use.IsAccess() && use.Via == nil && use.Loop != nil && use.Loop.Step == flow.One && isIndexedBy(use.Expr, use.Loop.Stmt.Var) &&
 			steps.Equals(flow.Expand(use.Loop.Last).Minus(flow.Expand(use.Loop.First)).Plus(flow.Expand(flow.One))):
 			return use
 		}
@@ -147,9 +151,27 @@ func sweepOver(trace *flow.Trace, object *flow.Object, size *flow.Value) *flow.E
 	return nil
 }
 
-// isIndexedBy reports whether an expression is an element of a plain array at a loop's index.
+// isBoundedBy reports whether a kernel makes an access only in the threads whose number is below a limit.
+func isBoundedBy(trace *flow.Trace, use *flow.Event, limit flow.Polynomial) bool {
+	return use.When != use.Work.When && trace.Requires(use.When, func(test *flow.Value) (outcome, ok bool) {
+		return true, test.Kind == flow.Operation && test.Op == ir.Less && limit.Equals(flow.Expand(test.Y))
+	})
+}
+
+// isIndexedBy reports whether an expression is an array's element at a loop's index.
 func isIndexedBy(expr ir.Expr, counter *ir.Name) bool {
 	element, isElement := expr.(*ir.Index)
-	return isElement && len(element.Subscripts) == 1 && counter.Var != nil && flow.VariableOf(element.Subscripts[0]) == counter.Var &&
-		flow.VariableOf(element.Base) != nil && flow.VariableOf(element.Base).Type.Elem != nil && flow.VariableOf(element.Base).Type.Elem.Bytes != 1
+	return isElement && len(element.Subscripts) == 1 && counter.Var != nil && flow.VariableOf(element.Subscripts[0]) == counter.Var
+}
+
+// isOfBytes reports whether an element is reached through a cast, or through a pointer to what may be single bytes.
+func isOfBytes(expr ir.Expr) bool {
+	element, isElement := expr.(*ir.Index)
+	if !isElement {
+		return false
+	}
+	if array := flow.VariableOf(element.Base); array != nil && array.Type.Elem != nil {
+		return array.Type.Elem.Bytes == 1 || runtimes.MayBeOneByte(lists.Last(array.Type.Elem.Path))
+	}
+	return element.Base != ir.WithoutCasts(element.Base)
 }

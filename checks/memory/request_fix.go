@@ -104,8 +104,8 @@ func (r *request) replace(b *fixes.Builder, code string) {
 	repair.Rewrite(b, r.Unit(), r.Span(), code)
 }
 
-// manage asks for managed memory instead. That is a statement, so the request must be all that a pointer is set to.
-func (r *request) manage(b *fixes.Builder) bool {
+// manage asks for managed or device memory instead. That is a statement, so the request must be all that a pointer is set to.
+func (r *request) manage(b *fixes.Builder, space runtimes.Space) bool {
 	prefix := repair.CudaPrefix(r.Place)
 	if bytes, err := strconv.Atoi(r.alignment); prefix == "" || r.alignment != "" && (err != nil || bytes > managedAlignment) {
 		return false
@@ -114,8 +114,12 @@ func (r *request) manage(b *fixes.Builder) bool {
 	if repair.MayBeC(r.Unit()) {
 		null, flags = "NULL", ", "+prefix+"MemAttachGlobal"
 	}
+	function := "MallocManaged"
+	if space == runtimes.DeviceSpace {
+		function, flags = "Malloc", ""
+	}
 	call := func(pointer string) string {
-		return prefix + "MallocManaged((void **)&" + repair.Bracketed(pointer) + ", " + r.inBytes() + flags + ")"
+		return prefix + function + "((void **)&" + repair.Bracketed(pointer) + ", " + r.inBytes() + flags + ")"
 	}
 	if r.out != "" {
 		repair.Rewrite(b, r.Unit(), r.Span(), call(r.out))

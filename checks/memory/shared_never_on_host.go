@@ -23,7 +23,7 @@ var SharedNeverOnHost = &checks.Rule{
 func checkSharedNeverOnHost(pass *checks.Pass, trace *flow.Trace) {
 	for _, uses := range usesByObject(trace, func(event *flow.Event) bool { return isPrivateShared(event.Object()) }) {
 		kernel := slices.IndexFunc(uses, (*flow.Event).InKernel)
-		if kernel < 0 || slices.ContainsFunc(trace.Events, func(use *flow.Event) bool { return use.Object() == uses[0].Object() && mayBeOnHost(use) }) || hasHiddenCode(trace) {
+		if kernel < 0 || !staysOnDevice(trace, uses[0].Object()) {
 			continue
 		}
 		object := uses[0].Object()
@@ -39,8 +39,15 @@ func checkSharedNeverOnHost(pass *checks.Pass, trace *flow.Trace) {
 
 // isPrivateShared reports whether an object is shared memory that only the traced routine and its callees can reach.
 func isPrivateShared(object *flow.Object) bool {
-	return object.Space == runtimes.SharedSpace && object.Kind == flow.Allocation && object.Site != nil && object.Site.Row != nil &&
-		!object.Escapes && !object.Lost && !object.Container && !object.Rebound
+	return object.Space == runtimes.SharedSpace && object.Kind == flow.Allocation && object.Site != nil && object.Site.Row != nil && isPrivate(object)
+}
+
+func isPrivate(object *flow.Object) bool {
+	return !object.Escapes && !object.Lost && !object.Container && !object.Rebound
+}
+
+func staysOnDevice(trace *flow.Trace, object *flow.Object) bool {
+	return !hasHiddenCode(trace) && !slices.ContainsFunc(trace.Events, func(use *flow.Event) bool { return use.Object() == object && mayBeOnHost(use) })
 }
 
 func mayBeOnHost(use *flow.Event) bool {

@@ -148,6 +148,7 @@ func (e *evaluator) projectCall(site *Site, receiver *operand, args []argument) 
 		return operand{value: e.invoke(callable, site, args)}
 	}
 	if receiver != nil {
+		e.useElementBy(call, *receiver)
 		data := e.dataOf(*receiver)
 		if vector := data.Object(); vector != nil && vector.events != nil {
 			vector.events = nil
@@ -222,6 +223,12 @@ func (e *evaluator) callRoutine(target callee, site *Site, args []argument) oper
 		return operand{value: Unknown}
 	}
 	params := target.declared.Scope.Declarations().Params
+	if target.routine.Traits.Has(ir.Variadic) {
+		// What becomes of a pack is not followed.
+		for _, arg := range args[min(len(args), max(0, len(params)-1)):] {
+			e.unreadArgument(site, arg)
+		}
+	}
 	// A C routine that Fortran calls with no interface gets the address of everything.
 	implicit := e.fortran && target.declared.Unit().Language != ir.Fortran
 	actuals := make([]actual, len(params))

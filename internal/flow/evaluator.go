@@ -76,6 +76,8 @@ type evaluator struct {
 	when  Cond // under which the current statement runs
 	frame *frame
 	surroundings
+	assigned ir.Expr // the target of the latest assignment
+
 	closures, inlined int // lambdas made and evaluated so far
 }
 

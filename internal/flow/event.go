@@ -327,7 +327,7 @@ func (e *evaluator) repeats(kind EventKind, target *Value, work *Event, when Con
 	}
 	last := target.Object().lastAccess[kind]
 	return last != nil && !last.KeepsMapping && last.epoch == e.epoch && last.Work == work && last.Target.Place == target.Place && last.Target.Copy == target.Copy &&
-		(!last.Target.Part || target.Part) && (last.Loop == e.loop || work != nil) && e.Implies(when, last.When)
+		(!last.Target.Part || target.Part && (e.fortran || !target.HasKnownOffset() || target.X == last.Target.X)) && (last.Loop == e.loop || work != nil) && e.Implies(when, last.When)
 }
 
 // emitAt records an event for each place that an address may point to.

@@ -130,6 +130,7 @@ func (e *evaluator) assign(x *ir.Assign) *Value {
 	if variable := VariableOf(x.Target); variable != nil && variable.Attributes.Has(ir.Allocatable) {
 		e.allocateOnAssignment(x.Target, variable)
 	}
+	e.assigned = x.Target
 	target := e.operand(x.Target, anyElement)
 	old := Unknown
 	if x.Op != ir.NoOp {

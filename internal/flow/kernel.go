@@ -59,6 +59,9 @@ func (e *evaluator) invoke(callable *Value, site *Site, args []argument) *Value 
 		if method := e.callOperator(typ.Record, args); method != nil {
 			return e.read(e.callRoutine(callee{routine: method, declared: method, this: e.kernelCopy(callable)}, site, args).withExpr(site))
 		}
+	case e.fortran && e.Threaded && e.work == nil && isParameter(callable):
+		// A caller's threads may reach a wait through it. Its arguments are not followed.
+		e.emit(Event{Kind: Invoke, When: e.when, Site: site, Other: callable, Detail: new(Detail)})
 	case e.isCallers(callable):
 		e.emit(Event{Kind: Invoke, When: e.when, Site: site, Other: callable, Detail: &Detail{arguments: e.settled(args)}})
 	}
@@ -75,7 +78,11 @@ func (e *evaluator) invoke(callable *Value, site *Site, args []argument) *Value 
 
 // isCallers reports whether a callable is one that a C++ caller gives, such as a kernel.
 func (e *evaluator) isCallers(callable *Value) bool {
-	return !e.fortran && callable.Kind == Initial && callable.Place.Object.root().Kind == Parameter
+	return !e.fortran && isParameter(callable)
+}
+
+func isParameter(value *Value) bool {
+	return value.Kind == Initial && value.Place.Object.root().Kind == Parameter
 }
 
 func (op operand) withExpr(site *Site) operand {

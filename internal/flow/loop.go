@@ -28,7 +28,7 @@ func (e *evaluator) loopStatement(loop *ir.Loop) {
 		if cond == Never {
 			return
 		}
-		endless = cond == Always
+		endless = cond == Always && onlyReads(loop.Cond) // a call may well change its answer
 	}
 	quiet := e.silent
 	e.silent = false

@@ -259,6 +259,8 @@ func (e *evaluator) project(record *Value, f field) *Value {
 		return e.project(record.X, f)
 	case Choice:
 		return each(record, func(record *Value) *Value { return e.project(record, f) })
+	case List:
+		return item(record, f)
 	case Element:
 		return elementAt(e.project(record.X, f), record.Part)
 	case Anything, Component, Result:

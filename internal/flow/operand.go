@@ -83,6 +83,8 @@ func (e *evaluator) slot(expr ir.Expr) *Value {
 			address = e.variable(variable).address()
 		} else if variable != nil && variable.Scope != nil && variable.Scope.Record != nil && variable.Scope.Record.Union {
 			address = each(base, anywhereIn)
+		} else if variable == nil {
+			address = fieldAt(base, e.unboundField(base, x))
 		} else {
 			address = fieldAt(base, field{x.Name, variable})
 		}
@@ -317,4 +319,16 @@ func (e *evaluator) declaredValue(scope *ir.Scope, expr ir.Expr) (value *Value) 
 	})
 	e.events, e.when = e.events[:events], when
 	return value
+}
+
+// useElementBy records a call of an accessor, such as real or x, on an array's element of a library's type.
+func (e *evaluator) useElementBy(call *ir.Call, element operand) {
+	if _, isElement := element.expr.(*ir.Index); !isElement || element.address == nil || !runtimes.IsComponent(call.External) {
+		return
+	}
+	if len(call.Args) > 0 || e.assigned == ir.Expr(call) {
+		e.assignTo(element, Unknown)
+	} else {
+		e.read(element)
+	}
 }

@@ -200,8 +200,10 @@ func (c *runtimeCall) order() {
 	if mark := c.valueOf(runtimes.Mark); mark != nil {
 		work.Detail = &Detail{Token: mark}
 	}
-	if c.row.Runtime == runtimes.SYCL || work.Detail == nil {
+	if work.Detail == nil {
 		work.Detail = &Detail{After: []Dependence{{On: Unknown}}}
+	} else if c.row.Runtime == runtimes.SYCL {
+		work.Detail.After = []Dependence{{On: Unknown}}
 	}
 	c.emit(work)
 }

@@ -123,13 +123,13 @@ func (r *replayer) replayEvent(original *Event, event Event) {
 func (r *replayer) replayMove(event Event) {
 	subject := cmp.Or(event.Object(), event.Other.Object())
 	if event.Target != nil {
-		event.Target = r.narrow(r.translate(event.Target), event.When)
+		event.Target = r.endOfMove(r.translate(event.Target), event.When)
 		if r.measure(event.Target); event.Target.Kind != Address {
 			event.Target = nil
 		}
 	}
 	if event.Other != nil {
-		event.Other = r.narrow(event.Other, event.When)
+		event.Other = r.endOfMove(event.Other, event.When)
 		r.measure(event.Other)
 		r.escapeContent(event.Other)
 	}

@@ -349,6 +349,9 @@ func (c *runtimeCall) count() *Value {
 	}
 	if object.Size == nil {
 		object.Size, object.InElements, object.Element = identified(Unknown), true, Unknown
+		if variable := VariableOf(c.receiver.expr); variable != nil && len(variable.Type.Args) > 0 && variable.Type.Args[0].Type != nil {
+			object.Element = c.writtenTypeSize(variable.Type.Args[0].Type)
+		}
 	}
 	return object.Size
 }

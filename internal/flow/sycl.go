@@ -112,6 +112,10 @@ func orderIn(value *Value) Order {
 		if value.Object().Kind == Handle {
 			return OutOfOrder
 		}
+	case Element:
+		if value.X.Kind == Initial && value.X.Place.Object.Kind == Pointee && value.X.Place.Object.Pointer.Answers(DeviceListQuery) {
+			return OutOfOrder
+		}
 	case List:
 		order := OutOfOrder
 		for _, part := range value.detail.fields {
@@ -225,11 +229,14 @@ func (e *evaluator) pollsEvent(site *Site, receiver *operand) bool {
 		return false
 	}
 	event := e.peek(*receiver)
-	isEvent := lists.Last(e.Binder.TypeOf(receiver.expr).Path) == "event" || event.Any(func(value *Value) bool {
-		return isQueueLike(value) && value.Object().Site.Row != nil && value.Object().Site.Row.Async
-	})
+	isEvent := lists.Last(e.Binder.TypeOf(receiver.expr).Path) == "event" || event.Any((*Value).IsCommand)
 	if isEvent {
 		e.emit(Event{Kind: Wait, When: e.when, Site: site, Queue: event})
 	}
 	return isEvent
+}
+
+// IsCommand reports whether a value is the event that one SYCL command gave.
+func (v *Value) IsCommand() bool {
+	return v != nil && isQueueLike(v) && v.Object().Site.Row != nil && v.Object().Site.Row.Async
 }

@@ -15,6 +15,7 @@ func (c *runtimeCall) use() *Value {
 		return Unknown
 	}
 	c.locateSymbols()
+	c.findStream()
 	work, token := c.evaluator.work, Unknown
 	if work == nil && c.row.Runtime != runtimes.Host && c.row.Runtime != runtimes.MPI {
 		if work = c.emit(c.work()); work.Detail != nil && work.Detail.Token != nil {
@@ -38,6 +39,13 @@ func (c *runtimeCall) use() *Value {
 		}
 	}
 	return token
+}
+
+// findStream allows for CUDA Fortran's copies, whose stream may stand in the place of the kind.
+func (c *runtimeCall) findStream() {
+	if kind := c.arg(runtimes.Direction); c.fortran && c.row.Async && kind != nil && kind.keyword == "" && c.arg(runtimes.Queue) == nil && c.peek(kind.operand).Kind != Constant {
+		kind.keyword = "stream"
+	}
 }
 
 // locateSymbols replaces the name of a device's variable by its address.
@@ -82,10 +90,10 @@ func (c *runtimeCall) transfer(work *Event) {
 	detail := &Detail{Size: Unknown, Element: Unknown}
 	dest, source := c.arg(runtimes.Dest), c.arg(runtimes.Source)
 	if dest != nil {
-		event.Target, detail.Element = c.narrow(c.dataOf(dest.operand), c.when), c.pointeeSize(dest.expr)
+		event.Target, detail.Element = c.endOfMove(c.dataOf(dest.operand), c.when), c.pointeeSize(dest.expr)
 	}
 	if source != nil {
-		event.Other = c.narrow(c.dataOf(source.operand), c.when)
+		event.Other = c.endOfMove(c.dataOf(source.operand), c.when)
 		if detail.Element == Unknown {
 			detail.Element = c.pointeeSize(source.expr)
 		}
@@ -110,6 +118,26 @@ func (c *runtimeCall) transfer(work *Event) {
 	}
 }
 
+// endOfMove returns the address of a copy's source or destination. Of several whose spaces agree, one stands for all.
+func (e *evaluator) endOfMove(address *Value, when Cond) *Value {
+	if address = e.narrow(address, when); address.Kind != Choice {
+		return address
+	}
+	var first *Value
+	mixed := address.Any(func(other *Value) bool {
+		if other.Kind == Address && (first == nil || first.Object().Space == runtimes.UnknownSpace) {
+			first = other
+		}
+		return other.Kind == Address && (other.Copy != nil || hasOtherSpace(address, first.Object().Space) && first.Object().Space != runtimes.UnknownSpace)
+	})
+	if mixed || first == nil {
+		return address
+	}
+	first = first.variant()
+	first.Many = true
+	return first
+}
+
 // escapeContent gives up on what the pointers in some memory lead to, since copies of them are now out of sight.
 func (e *evaluator) escapeContent(address *Value) {
 	if address.Kind == Address && address.Place.written() {
@@ -124,6 +152,10 @@ func (e *evaluator) escape(value *Value, site *Site) {
 		if object := value.Object(); object.Kind != Handle {
 			object.Lost = true
 			e.emitAt(value, Event{Kind: Pass, When: e.when, Site: site, ByName: true})
+		}
+	case Initial:
+		if holder := value.Place; holder.Object.Kind == Parameter && holder.Var != nil && holder.Var.Type.Kind == ir.Pointer {
+			e.escape(e.target(value), site)
 		}
 	case Choice:
 		e.escape(value.X, site)

@@ -112,3 +112,8 @@ var byteTypeEndings = []string{"char", "char1", "byte", "bool", "8", "8u", "8s",
 func MayBeOneByte(name string) bool {
 	return slices.ContainsFunc(byteTypeEndings, func(ending string) bool { return strings.HasSuffix(strings.ToLower(name), ending) })
 }
+
+// IsComponent reports whether a method gives a part of a complex number or of a short vector.
+func IsComponent(method string) bool {
+	return slices.Contains([]string{"real", "imag", "x", "y", "z", "w"}, method)
+}

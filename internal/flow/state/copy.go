@@ -6,8 +6,19 @@ import (
 	"offlint/internal/flow"
 )
 
-// overwritesValues reports whether a copy's destination may have been filled before.
+// overwritesValues reports whether a copy's destination may have been filled before, or its source should have been.
 func (t *tracker) overwritesValues(work *flow.Event) bool {
 	index := slices.IndexFunc(t.Events, func(event *flow.Event) bool { return event.Kind == flow.Move && event.Work == work })
-	return index >= 0 && t.Events[index].Target != nil && t.MayBeFilled(t.Events[index].Object(), index)
+	return index >= 0 && t.Events[index].Target != nil && (t.MayBeFilled(t.Events[index].Object(), index) || t.feedsKernel(index))
+}
+
+// feedsKernel reports whether the next use of a copy's source is as a kernel's input.
+func (t *tracker) feedsKernel(index int) bool {
+	move := t.Events[index]
+	for _, event := range t.Events[index+1:] {
+		if event.Object() == move.Other.Object() && event.Work != move.Work {
+			return event.InKernel() && event.Kind != flow.Write
+		}
+	}
+	return false
 }

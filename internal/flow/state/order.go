@@ -42,6 +42,15 @@ func (w *work) isFollowedBy(queue *flow.Value) bool {
 	return slices.ContainsFunc(w.followers, func(follower *flow.Value) bool { return mayBeSame(follower, queue) })
 }
 
+// isBefore reports whether work is, or may be, finished when a queue or an event is.
+// What a SYCL command comes after is known if its start was seen, and else may be anything.
+func (t *tracker) isBefore(w *work, awaited *flow.Value) bool {
+	if !awaited.IsCommand() {
+		return w.isFollowedBy(awaited)
+	}
+	return !t.commands[awaited.Object()] || slices.ContainsFunc(w.followers, func(follower *flow.Value) bool { return follower.Object() == awaited.Object() })
+}
+
 func isCUDA(runtime runtimes.Runtime) bool {
 	return runtime == runtimes.CUDA || runtime == runtimes.HIP
 }
@@ -49,14 +58,14 @@ func isCUDA(runtime runtimes.Runtime) bool {
 func sameRuntime(a, b runtimes.Runtime) bool { return a == b || isCUDA(a) && isCUDA(b) }
 
 // awaits reports whether a wait may be for some work. Runtimes can share their streams.
-func awaits(wait *flow.Event, w *work) bool {
+func (t *tracker) awaits(wait *flow.Event, w *work) bool {
 	switch {
 	case wait.Runtime == runtimes.OpenMP && wait.Directive != nil && wait.Queue == nil:
 		return w.event.Runtime == runtimes.OpenMP
 	case wait.Queue == nil || !sameRuntime(wait.Runtime, w.event.Runtime):
 		return true
 	}
-	return w.isFollowedBy(wait.Queue) || isCUDA(wait.Runtime) && w.ordersWithDefaultStream(wait.Queue)
+	return t.isBefore(w, wait.Queue) || isCUDA(wait.Runtime) && w.ordersWithDefaultStream(wait.Queue)
 }
 
 // ordersWithDefaultStream reports whether work and a stream are ordered because one of them is the legacy default stream.
@@ -68,7 +77,7 @@ func (w *work) ordersWithDefaultStream(stream *flow.Value) bool {
 }
 
 // precedes reports whether pending work is, or may be, finished before new work starts.
-func precedes(w *work, next *flow.Event) bool {
+func (t *tracker) precedes(w *work, next *flow.Event) bool {
 	switch {
 	case w.event.Runtime == runtimes.MPI || next.Runtime == runtimes.MPI:
 		return false
@@ -76,7 +85,7 @@ func precedes(w *work, next *flow.Event) bool {
 		return true
 	case next.Runtime == runtimes.OpenMP:
 		return dependsOn(next, w.event)
-	case next.Detail != nil && slices.ContainsFunc(next.Detail.After, func(after flow.Dependence) bool { return w.isFollowedBy(after.On) }):
+	case next.Detail != nil && slices.ContainsFunc(next.Detail.After, func(after flow.Dependence) bool { return t.isBefore(w, after.On) }):
 		return true
 	case next.Runtime == runtimes.SYCL:
 		queue := next.Queue.Object()

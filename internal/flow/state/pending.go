@@ -43,9 +43,10 @@ func (t *tracker) start(event *flow.Event) {
 	started := &work{fact: factOf(event), followers: []*flow.Value{event.Queue}}
 	if event.Detail != nil && event.Detail.Token != nil {
 		started.followers = append(started.followers, event.Detail.Token)
+		t.commands[event.Detail.Token.Object()] = true
 	}
 	for _, earlier := range t.pending {
-		if earlier.event == event && !mayRaceItself(event) || precedes(earlier, event) {
+		if earlier.event == event && !mayRaceItself(event) || t.precedes(earlier, event) {
 			earlier.before = started
 			for _, indirect := range earlier.after {
 				indirect.before = started
@@ -91,7 +92,7 @@ func (t *tracker) wait(event *flow.Event) {
 			w.partly = event
 		}
 	}
-	t.finish(t.repairing(event), func(w *work) bool { return w.event.Runtime != runtimes.MPI && awaits(event, w) })
+	t.finish(t.repairing(event), func(w *work) bool { return w.event.Runtime != runtimes.MPI && t.awaits(event, w) })
 }
 
 // communicate lets any call of MPI that can complete operations complete all that it may be about.

@@ -60,6 +60,8 @@ type tracker struct {
 	pending  []*work
 	works    map[*flow.Event]*work
 	reported map[reportKey]bool
+	// commands holds the events of the work that has started.
+	commands map[*flow.Object]bool
 	// freedFrom gives the last deallocation through each descriptor.
 	freedFrom map[*flow.Place]*flow.Event
 	// again is the loop whose second pass is being followed.
@@ -82,6 +84,7 @@ func Follow(trace *flow.Trace) *Report {
 	if !involvesDevice(trace) {
 		return &t.report
 	}
+	t.commands = map[*flow.Object]bool{}
 	t.follow(trace.Events, nil)
 	t.checkResults()
 	return &t.report
@@ -157,6 +160,10 @@ func (t *tracker) apply(event *flow.Event) {
 		t.start(event)
 	case flow.Wait:
 		t.wait(event)
+	case flow.Invoke:
+		if event.Work == nil { // a caller's callback may wait
+			t.finish(t.repairing(event), func(w *work) bool { return w.event.Runtime != runtimes.MPI })
+		}
 	case flow.Communicate:
 		t.communicate(event)
 	case flow.Hidden:

@@ -3,6 +3,7 @@ package cpp
 import (
 	"offlint/internal/ir"
 	"offlint/internal/source"
+	"strconv"
 )
 
 // declaration reads one declaration without its semicolon. In a body it
@@ -197,7 +198,7 @@ func (r *reader) variable(s specifiers, d declarator) *ir.Variable {
 	return v
 }
 
-// structuredBinding declares a variable without a name for the whole, and gives each name some part of it.
+// structuredBinding declares a variable without a name for the whole, and gives each name the member whose name is its position.
 func (r *reader) structuredBinding(s specifiers, part run, base *ir.Type) []ir.Declared {
 	open := r.pastPointerOps(part.from)
 	whole := r.variable(s, r.declarator(run{part.from, open}, base))
@@ -209,7 +210,7 @@ func (r *reader) structuredBinding(s specifiers, part run, base *ir.Type) []ir.D
 		v := r.variable(s, declarator{name: name, typ: ir.Unknown})
 		r.bind(v.Name, local{variable: v})
 		at := ir.Node{Span: v.Span}
-		items = append(items, ir.Declared{Var: v, Init: &ir.Opaque{Node: at, Operands: []ir.Expr{&ir.Name{Node: at, Var: whole}}}})
+		items = append(items, ir.Declared{Var: v, Init: &ir.Member{Node: at, Base: &ir.Name{Node: at, Var: whole}, Name: strconv.Itoa(len(items) - 1)}})
 	}
 	return items
 }
