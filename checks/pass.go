@@ -58,6 +58,8 @@ type Excuse struct {
 	Names         []string // the use of any of these
 	// ReportedAt are places in callees where the rule may report the same fault.
 	ReportedAt []source.Span
+	// Supplied is a caller, at any depth, that maps data.
+	Supplied bool
 	// Mapped is a static variable or a field that a caller may map, or that any routine may leave mapped.
 	Mapped *ir.Variable
 	// Cited is a place that a finding of a higher level may give as evidence of the same fault.

@@ -61,7 +61,7 @@ func updateFor(conflict state.Conflict, role ir.ClauseRole) string {
 func excuseFor(conflict state.Conflict) checks.Excuse {
 	excuse := checks.Excuse{UnifiedMemory: true}
 	if object := conflict.Event.Object(); conflict.Unsure {
-		excuse.Called, excuse.Mapped = object.IsFromArgument(), object.LastingName()
+		excuse.Supplied, excuse.Mapped = object.IsFromArgument(), object.LastingName()
 	}
 	return excuse
 }

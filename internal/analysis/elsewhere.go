@@ -8,6 +8,9 @@ import (
 	"offlint/internal/ir"
 )
 
+// maxAbove is how many routines may lead to one, for all of them to be read to see that none maps anything.
+const maxAbove = 30
+
 // analyseWitnesses analyses the routines that can confirm or excuse a report about data that may be mapped elsewhere.
 func (r *run) analyseWitnesses() {
 	asked, named := map[*node]bool{}, map[*ir.Variable]bool{}
@@ -20,8 +23,11 @@ func (r *run) analyseWitnesses() {
 				continue
 			}
 			asked[n] = true
-			if slices.ContainsFunc(result.reports, func(report checks.Report) bool { return report.Unless.Called }) {
+			if slices.ContainsFunc(result.reports, func(report checks.Report) bool { return report.Unless.Supplied }) {
 				witnesses = append(witnesses, n.callers...)
+				if above := closure(n.callers, callersOf); len(above) <= maxAbove {
+					witnesses = append(witnesses, above...)
+				}
 			}
 			for _, report := range result.reports {
 				if name := report.Unless.Mapped; name != nil && !named[name] {
@@ -47,5 +53,14 @@ func (r *run) isMappedElsewhere(name *ir.Variable, from []*node) bool {
 		return result != nil && !slices.Contains(from, n) && slices.ContainsFunc(result.maps, func(mapped flow.Mapped) bool {
 			return mapped.Name == name && (mapped.Lasting || slices.Contains(above, n))
 		})
+	})
+}
+
+// mayBeSupplied reports whether a routine that leads to others may have mapped their arguments. If it has not, its own analysis tells.
+func (r *run) mayBeSupplied(from []*node) bool {
+	above := closure(from, callersOf)[len(from):]
+	return len(above) > maxAbove || slices.ContainsFunc(above, func(n *node) bool {
+		result := r.resultOf(n)
+		return !n.repeat && (result == nil || result.holdsMappings)
 	})
 }

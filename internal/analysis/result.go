@@ -85,7 +85,7 @@ func (r *run) excused(report reported) bool {
 	if excuse.Called && slices.ContainsFunc(report.from, func(n *node) bool { return len(n.callers) > 0 }) {
 		return true
 	}
-	if excuse.Mapped != nil && r.isMappedElsewhere(excuse.Mapped, report.from) {
+	if excuse.Supplied && r.mayBeSupplied(report.from) || excuse.Mapped != nil && r.isMappedElsewhere(excuse.Mapped, report.from) {
 		return true
 	}
 	mayBeUnified := excuse.UnifiedMemory && (excuse.Unseen || r.graph.anyUnified)

@@ -49,16 +49,17 @@ type run struct {
 
 // analysed is what came of one routine, and what that depends on.
 type analysed struct {
-	summary      *flow.Summary
-	reports      []checks.Report
-	later        []checks.Later
-	assumptions  *link.Assumptions
-	calls        []dependency
-	concerns     flow.Concerns
-	maps         []flow.Mapped
-	openPointers []*ir.Variable
-	situation    situation
-	mapped       []mappedAnswer
+	summary       *flow.Summary
+	reports       []checks.Report
+	later         []checks.Later
+	assumptions   *link.Assumptions
+	calls         []dependency
+	concerns      flow.Concerns
+	maps          []flow.Mapped
+	holdsMappings bool
+	openPointers  []*ir.Variable
+	situation     situation
+	mapped        []mappedAnswer
 	// directivesOnly says that the flow analysis was not run.
 	directivesOnly bool
 	// released says that the later checks have run for the last time, and are gone.
@@ -184,6 +185,7 @@ func (r *run) analyse(w *worker, n *node) *analysed {
 	var trace *flow.Trace
 	trace, result.summary = flow.Analyze(n.routine, bound.Body, context)
 	result.concerns, result.maps = result.summary.Concerns(), trace.Mapped()
+	result.holdsMappings = trace.HoldsMappings()
 	result.openPointers = openPointersOf(n, result.summary)
 	follow := sync.OnceValue(func() *state.Report { return state.Follow(trace) })
 	kernels := sync.OnceValue(func() *sharing.Facts {

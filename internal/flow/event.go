@@ -84,8 +84,7 @@ type Event struct {
 	Kind EventKind
 	// ByName says that a kernel names the variable itself, so that it gets a copy of its own.
 	ByName bool
-	// KeepsMapping says that a Pass stands for uses that neither map, unmap nor free the data.
-	KeepsMapping bool
+	Omits  Omission // of a Pass in a summary
 	// Partly says that the code may use memory of another space in place of Target,
 	// on a condition that may well go together with the event's own.
 	Partly bool
@@ -137,6 +136,8 @@ type Detail struct {
 	Token *Value
 	After []Dependence
 
+	Statics StaticSet // that a Hidden upsets
+
 	arguments []argument // of an Invoke
 }
 
@@ -187,7 +188,7 @@ func (e *Event) OnDevice() bool {
 // SparesMapping reports whether a Pass leaves the data mapped as it was.
 // A routine of the project that is left unread is plain host code.
 func (e *Event) SparesMapping() bool {
-	return e.KeepsMapping || e.OnDevice() || e.InKernel() || e.Call != nil && e.Call.Callee != nil && !e.ByName
+	return e.Omits != 0 || e.OnDevice() || e.InKernel() || e.Call != nil && e.Call.Callee != nil && !e.ByName
 }
 
 // InKernel reports whether the event is part of a kernel.
@@ -293,7 +294,7 @@ func (e *evaluator) emit(event Event) *Event {
 		event.Solo = e.solo
 	}
 	isUse := event.Kind <= Pass
-	if isUse && event.Row == nil && e.repeats(event.Kind, event.Target, event.Work, event.When) {
+	if isUse && event.Row == nil && event.Omits == 0 && e.repeats(event.Kind, event.Target, event.Work, event.When) {
 		return nil
 	}
 	if object := event.Object(); object != nil {
@@ -326,7 +327,7 @@ func (e *evaluator) repeats(kind EventKind, target *Value, work *Event, when Con
 		return false
 	}
 	last := target.Object().lastAccess[kind]
-	return last != nil && !last.KeepsMapping && last.epoch == e.epoch && last.Work == work && last.Target.Place == target.Place && last.Target.Copy == target.Copy &&
+	return last != nil && last.Omits == 0 && last.epoch == e.epoch && last.Work == work && last.Target.Place == target.Place && last.Target.Copy == target.Copy &&
 		(!last.Target.Part || target.Part && (e.fortran || !target.HasKnownOffset() || target.X == last.Target.X)) && (last.Loop == e.loop || work != nil) && e.Implies(when, last.When)
 }
 

@@ -1,8 +1,6 @@
 package flow
 
 import (
-	"slices"
-
 	"offlint/internal/ir"
 	"offlint/internal/runtimes"
 )
@@ -16,6 +14,7 @@ type exporter struct {
 	works    map[*Event]*Event
 	byObject map[*Object]*history
 	bySite   map[*Site][]*Event
+	lasting  map[*Object]lastWrite
 	calls    callExport
 	// placements counts the events on where the rank runs.
 	placements int
@@ -27,15 +26,6 @@ type exporter struct {
 	// hidden is the last Hidden, and hiddenData what data was then: the count of events that leave a state behind.
 	hidden           *Event
 	data, hiddenData int
-}
-
-// history is what a summary says of one object so far.
-type history struct {
-	events []*Event
-	// settled is where the events start since the last one that changed the object's state.
-	settled, waits int
-	// omitted stands for the events that were left out, after which only kinds of use are still listed.
-	omitted *Event
 }
 
 func (e *evaluator) exportEvents(summary *Summary) {
@@ -60,7 +50,7 @@ func (e *evaluator) exportEvents(summary *Summary) {
 		case !x.visible(object) && (event.Kind != Subtract && event.Kind != Move || !x.visible(event.Other.Object())):
 		case object != nil && object.ignored && (event.Work == nil || event.Work.Directive != nil):
 		case object != nil && x.isBeyondReach(event, object):
-			if event.Kind != Read {
+			if event.Kind != Read || event.OnDevice() {
 				x.exportHidden(event.asHidden())
 			}
 		case len(x.byObject) >= maxSummaryObjects && x.byObject[object] == nil:
@@ -92,7 +82,7 @@ func (x *exporter) isBeyondReach(event *Event, object *Object) bool {
 }
 
 func (e *Event) asHidden() *Event {
-	return &Event{Kind: Hidden, Upsets: NamedData, When: e.When, Site: e.Site, Via: e.Via}
+	return &Event{Kind: Hidden, Upsets: SomeStatics, When: e.When, Site: e.Site, Via: e.Via, Detail: &Detail{Statics: staticSetOf(e.Object().root().Var)}}
 }
 
 func (x *exporter) visible(object *Object) bool {
@@ -142,100 +132,12 @@ func (x *exporter) exportHidden(event *Event) {
 		x.waits++
 	}
 	x.hidden.Upsets |= event.Upsets
+	if own := x.hidden.Detail; own == nil {
+		x.hidden.Detail = event.Detail
+	} else if event.Detail != nil && event.Detail.Statics&^own.Statics != 0 {
+		x.hidden.Detail = &Detail{Statics: own.Statics | event.Detail.Statics}
+	}
 	x.hidden.When = x.bounded(x.Or(x.hidden.When, x.cond(event.When)))
-}
-
-func (x *exporter) exportData(event *Event, object *Object) {
-	past := x.byObject[object]
-	if past == nil {
-		past = new(history)
-		x.byObject[object] = past
-	}
-	if past.waits != x.waits && len(past.events) > 0 && (isDeferred(event) || slices.ContainsFunc(past.events[past.settled:], isDeferred)) {
-		past.settled = len(past.events)
-	}
-	past.waits = x.waits
-	when := x.cond(event.When)
-	if !changesMapping(event) && !past.isFirstUseOfWrite(event) &&
-		slices.ContainsFunc(past.events[past.settled:], func(other *Event) bool { return sameUse(other, event) && x.Implies(when, other.When) }) {
-		return
-	}
-	if past.omitted != nil || len(past.events) >= maxEventsAnObject {
-		x.exportPastLimit(event, past)
-		return
-	}
-	if changesMapping(event) || slices.ContainsFunc(past.events[past.settled:], func(other *Event) bool { return undoes(event, other) }) {
-		past.settled = len(past.events)
-	}
-	past.events = append(past.events, x.exportUse(event))
-}
-
-// isFirstUseOfWrite reports whether the device reads what it has written since it last read the object.
-func (h *history) isFirstUseOfWrite(event *Event) bool {
-	for _, earlier := range slices.Backward(h.events) {
-		if event.Kind != Read || earlier.IsAccess() {
-			return event.Kind == Read && earlier.Kind == Write && event.OnDevice() && earlier.OnDevice()
-		}
-	}
-	return false
-}
-
-// exportPastLimit keeps the mappings and one of each kind of use, and says after each that the object's content is unknown.
-func (x *exporter) exportPastLimit(event *Event, past *history) {
-	remaps := (event.Kind == Map || event.Kind == Unmap) && changesMapping(event)
-	kept := len(past.events) < 2*maxEventsAnObject && (remaps || (event.IsAccess() || event.Kind == Claim || event.Kind == Free) &&
-		!slices.ContainsFunc(past.events, func(other *Event) bool { return sameKindOfUse(other, event) }))
-	if event.Target == nil {
-		return
-	}
-	if past.omitted == nil {
-		past.omitted = &Event{Kind: Pass, When: Always, Site: event.Site, Target: event.Object().address(), ByName: true, KeepsMapping: true}
-		x.summary.events = append(x.summary.events, past.omitted)
-	}
-	if remaps && !kept || event.Kind == Free || event.Kind == Allocate || event.Kind == Pass && !event.SparesMapping() {
-		past.omitted.KeepsMapping = false
-	}
-	if kept {
-		past.events = append(past.events, x.exportUse(event))
-		x.summary.events = append(x.summary.events, past.omitted)
-	}
-}
-
-func (x *exporter) exportUse(event *Event) *Event {
-	exported := x.export(event)
-	if event.Kind != Read && event.Kind != Pass {
-		x.data++
-	}
-	// A kernel that runs this routine has its own copy of each variable that the routine names.
-	exported.ByName = event.ByName || event.Work == nil && event.Target != nil && event.Object().Kind == Outer
-	return exported
-}
-
-func isDeferred(event *Event) bool { return event.Work != nil && event.Work.Deferred }
-
-func changesMapping(event *Event) bool {
-	switch event.Kind {
-	case Map:
-		return event.Motion.Role != ir.Present && event.Motion.Role != ir.UseDevice
-	case Unmap, Free, Allocate, Move, Subtract:
-		return true
-	}
-	return false
-}
-
-// undoes reports whether an event changes what an earlier one made true, so that repeating that would count.
-func undoes(event, earlier *Event) bool {
-	return (event.Kind == Pass) != (earlier.Kind == Pass) || event.OnDevice() != earlier.OnDevice() && (event.Kind == Write || earlier.Kind == Write)
-}
-
-func sameUse(a, b *Event) bool {
-	return sameKindOfUse(a, b) && a.Target.Place == b.Target.Place && (!a.Target.Part || b.Target.Part) && a.Motion == b.Motion &&
-		(a.Work == nil || a.Work.Deferred == b.Work.Deferred && a.Work.Queue == b.Work.Queue && (a.Work.Detail == nil && b.Work.Detail == nil || a.Work == b.Work))
-}
-
-func sameKindOfUse(a, b *Event) bool {
-	return a.Kind == b.Kind && a.KeepsMapping == b.KeepsMapping && a.Target != nil && b.Target != nil && (a.Target.Copy == nil) == (b.Target.Copy == nil) && (a.Work == nil) == (b.Work == nil) &&
-		(a.Row == b.Row && (a.Row == nil || a.Row.Runtime != runtimes.Host || a.Site == b.Site)) && a.InKernel() == b.InKernel() && a.DeviceRuntime() == b.DeviceRuntime()
 }
 
 func (x *exporter) export(event *Event) *Event {

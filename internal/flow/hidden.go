@@ -14,6 +14,8 @@ type Upset uint8
 const (
 	// NamedData is anything, to the data that other code can name.
 	NamedData Upset = 1 << iota
+	// SomeStatics is the same, to the static variables of the event's Detail alone.
+	SomeStatics
 	// AllData is the same to local data too.
 	AllData
 	// CurrentDevice is the choice of another device, which has other copies.
@@ -23,6 +25,23 @@ const (
 // Has reports whether the set holds any of some upsets.
 func (u Upset) Has(some Upset) bool { return u&some != 0 }
 
+// StaticSet is a set of static variables that may hold others too.
+type StaticSet uint64
+
+func staticSetOf(variable *ir.Variable) StaticSet { return 1 << (ir.KeyOf(variable.Name) % 64) }
+
+// Reaches reports whether a Hidden may affect an object that other code can name.
+func (e *Event) Reaches(object *Object) bool {
+	if e.Upsets.Has(NamedData) || !e.Upsets.Has(SomeStatics) {
+		return e.Upsets.Has(NamedData)
+	}
+	if object.Kind == Allocation && object.StoredIn != nil {
+		object = object.StoredIn.Object
+	}
+	root := object.root()
+	return root.Kind != Outer || root.Var.Attributes.Has(ir.FortranPointer) || e.Detail.Statics&staticSetOf(root.Var) != 0
+}
+
 // hide records that code out of sight has run.
 func (e *evaluator) hide(site *Site) {
 	e.asyncMoved = e.asyncMoved || site.Row != nil && site.Row.Name == runtimes.SetDefaultAsync ||
@@ -31,6 +50,10 @@ func (e *evaluator) hide(site *Site) {
 		return
 	}
 	upsets := upsetsAt(site)
+	// A timer, or a library that is given device addresses, names none of the program's data.
+	if call := site.Call; call != nil && site.Row == nil && (takesOnlyLabels(call) || len(e.views) > 0 && call.Callee == nil && len(call.Candidates) == 0) {
+		upsets = 0
+	}
 	if count := len(e.events); count > 0 {
 		if last := e.events[count-1]; last.Kind == Hidden && upsets&^last.Upsets == 0 && e.Implies(e.when, last.When) {
 			return

@@ -50,6 +50,14 @@ type Mapped struct {
 	Lasting bool
 }
 
+// HoldsMappings reports whether the routine may have data mapped while it calls another.
+func (t *Trace) HoldsMappings() bool {
+	return slices.ContainsFunc(t.Events, func(event *Event) bool {
+		maps := event.Kind == Map && event.Motion.Maps() || event.Kind == Pass && (event.Clause != nil || event.Row != nil)
+		return maps && (!event.Motion.Structured || event.Via == nil && !event.InKernel())
+	})
+}
+
 // Mapped lists what the trace maps of the data that has a LastingName.
 func (t *Trace) Mapped() (all []Mapped) {
 	for _, event := range t.Events {

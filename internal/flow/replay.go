@@ -75,9 +75,9 @@ func (r *replayer) replayEvents() {
 		event := *original
 		r.swept = r.swept || event.Upsets.Has(AllData)
 		if r.unplaced && original.Work == nil && original.Kind <= Pass {
-			event.Kind, event.ByName = Pass, true
+			event.Kind, event.ByName, event.Omits = Pass, true, 0
 		}
-		if original.Detail != nil && original.Kind != Invoke {
+		if original.Detail != nil && original.Kind != Invoke && original.Kind != Hidden {
 			event.Detail = r.detail(original.Detail)
 		}
 		event.When, event.Work = when, r.works[original.Work]
@@ -109,7 +109,7 @@ func (r *replayer) replayEvent(original *Event, event Event) {
 		if event.Detail != nil {
 			r.measure(target)
 		}
-		if event.Kind <= Pass && target.Kind == Address && event.Row == nil && (r.isIdle(target, event.Work) || r.repeats(event.Kind, target, cmp.Or(event.Work, r.work), event.When)) {
+		if event.Kind <= Pass && target.Kind == Address && event.Row == nil && (r.isIdle(target, event.Work) || event.Omits == 0 && r.repeats(event.Kind, target, cmp.Or(event.Work, r.work), event.When)) {
 			return
 		}
 		event.Via = r.trail(original.Via, original.Object())

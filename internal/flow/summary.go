@@ -13,7 +13,7 @@ import (
 // Bounds that keep a summary small, and so the whole analysis linear.
 const (
 	maxStores         = 48
-	maxSummaryObjects = 96
+	maxSummaryObjects = 256
 	maxSummaryStatics = 16 // of those objects
 	maxStaticCalls    = 3  // between a routine and what is done to one of those
 	maxSummaryEvents  = 1000

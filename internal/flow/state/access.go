@@ -118,13 +118,14 @@ func (t *tracker) accessOnDevice(event *flow.Event, d *data) {
 		t.accessPresent(event, d)
 	} else {
 		t.settle(d, place, t.repairing(event))
+		d.blank = false // it may be copied back when the kernel ends
 	}
 }
 
 // accessPresent applies an access to a device copy that outlasts the kernel.
 func (t *tracker) accessPresent(event *flow.Event, d *data) {
 	switch place := event.Target.Place; {
-	case isPointer(place):
+	case isPointer(place), t.unported && len(d.mappings) == 0:
 	case event.Kind == flow.Write:
 		// Any write may be the one that a later read in the kernel depends on.
 		t.repair(&d.newerOnHost, place, flow.Always)

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"slices"
 
 	"offlint/internal/flow"
@@ -91,11 +92,19 @@ func (t *tracker) repair(facts *[]fact, place *flow.Place, when flow.Cond) {
 	*facts = kept
 }
 
-// against returns the event of the latest fact that counts against an event's place, or nil.
+// against returns the event of the latest fact that counts against an event's place, alone or with those of other branches; or nil.
 func (t *tracker) against(facts []fact, event *flow.Event) *flow.Event {
+	var joined fact
 	for _, f := range slices.Backward(facts) {
-		if overlaps(f.event.Target.Place, event.Target.Place) && mayMeet(f.event, event) && t.bitesSomewhere(f, event) && !t.awaitsLaterPass(f, event) {
+		if !overlaps(f.event.Target.Place, event.Target.Place) || !mayMeet(f.event, event) || !t.mayBite(f, event.When) || t.awaitsLaterPass(f, event) {
+			continue
+		}
+		if t.bitesSomewhere(f, event) {
 			return f.event
+		}
+		joined.event, joined.when = cmp.Or(joined.event, f.event), t.Or(joined.when, f.when)
+		if joined.when != f.when && t.bitesSomewhere(joined, event) {
+			return joined.event
 		}
 	}
 	return nil

@@ -12,10 +12,10 @@ func (t *tracker) mapData(event *flow.Event, d *data) {
 		return
 	}
 	place, motion, when := event.Target.Place, event.Motion, t.repairing(event)
-	if d.past == unmarked && t.allowsForPresence(event) {
+	if d.past == unmarked && motion.Lenient {
 		d.past = marked
 	}
-	was := t.presenceOf(d, place, event.When)
+	was := t.presenceAround(event, d)
 	if !motion.Maps() {
 		t.expect(event, d, was)
 	}
@@ -104,7 +104,7 @@ func (t *tracker) unmapData(event *flow.Event, d *data) {
 	if !wasMappedHere || hasLapsed || motion.Finalize {
 		t.repair(&d.expected, place, flow.Always)
 	}
-	remains := t.presenceOf(d, place, event.When)
+	remains := t.presenceAround(event, d)
 	switch {
 	case motion.MovesOut() && (remains != present || motion.Always):
 		t.transfer(event, toHost)
@@ -181,4 +181,5 @@ func (t *tracker) missing(event, demand *flow.Event, d *data) {
 	t.settle(d, nil, flow.Always)
 	t.forgetUses(d.object)
 	d.doubted = true
+	t.unported = t.unported || event.Via != nil && !t.Routine.Unit().Marks.Has(ir.MarkOffload)
 }

@@ -92,11 +92,20 @@ func (d *data) lapseMappings(to lapse) {
 	}
 }
 
-// allowsForPresence reports whether a Map is written for data that may be present already. Before OpenMP had
+// presenceAround returns the presence of some data before a Map, or after an Unmap.
+func (t *tracker) presenceAround(event *flow.Event, d *data) presence {
+	is := t.presenceOf(d, event.Target.Place, event.When)
+	if is == seemsAbsent && t.allowsForPresence(event) {
+		return maybePresent
+	}
+	return is
+}
+
+// allowsForPresence reports whether a clause is written for data that may be present already. Before OpenMP had
 // a word for that, alloc or to stood for it: in routines that leave all copying in, or all copying back, to others.
 func (t *tracker) allowsForPresence(event *flow.Event) bool {
 	motion := event.Motion
-	if motion.Hedged || motion.Lenient {
+	if motion.Hedged {
 		return true
 	}
 	if event.Runtime != runtimes.OpenMP || !event.Object().IsFromOutside() || !motion.Maps() || motion.MovesOut() {

@@ -68,6 +68,8 @@ type tracker struct {
 	again *flow.Loop
 	// hidden says that code out of sight has run.
 	hidden bool
+	// unported says that the routine has no offload code, and gives a callee data that this wants on the device.
+	unported bool
 	// hiding is set while such code is applied.
 	hiding bool
 }

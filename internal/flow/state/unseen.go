@@ -39,15 +39,33 @@ func (t *tracker) pass(event *flow.Event, d *data) {
 		t.repair(&d.newerOnHost, nil, when)
 		t.repair(&d.unset, nil, when)
 		d.unused = nil
-	case event.KeepsMapping:
-		t.settle(d, nil, when)
-		t.forgetUses(d.object)
+	case event.Omits != 0:
+		t.applyOmitted(event.Omits, d, when)
 	case event.SparesMapping():
 		t.settle(d, event.Target.Place, when)
 	case isPlainCall(event):
 		t.loseSight(d, when)
 	default:
 		t.forget(d, when)
+	}
+}
+
+// applyOmitted undoes what the uses that a callee's summary leaves out may have undone.
+func (t *tracker) applyOmitted(omits flow.Omission, d *data, when flow.Cond) {
+	t.forgetUses(d.object)
+	if omits.Has(flow.DeviceReads) {
+		d.unused = nil
+	}
+	if omits.Has(flow.Transfers) || omits.Has(flow.HostWrites|flow.DeviceWrites) && (!t.hasTwoCopies(d.object) || len(d.mappings)+len(d.expected) == 0) {
+		t.settle(d, nil, when)
+	}
+	if omits.Has(flow.HostWrites) {
+		t.repair(&d.newerOnDevice, nil, when)
+		d.unused = nil
+	}
+	if omits.Has(flow.DeviceWrites) {
+		t.repair(&d.newerOnHost, nil, when)
+		t.repair(&d.unset, nil, when)
 	}
 }
 
@@ -58,7 +76,7 @@ func isPlainCall(pass *flow.Event) bool {
 
 // hide gives up on all that code out of sight can reach.
 func (t *tracker) hide(event *flow.Event) {
-	t.hidden, t.freedFrom = t.hidden || event.Upsets.Has(flow.NamedData), nil
+	t.hidden, t.freedFrom = t.hidden || event.Upsets.Has(flow.NamedData|flow.SomeStatics), nil
 	when := t.repairing(event)
 	t.finish(when, func(w *work) bool { return w.event.Runtime != runtimes.MPI })
 	for _, d := range t.known {
@@ -71,7 +89,7 @@ func (t *tracker) hide(event *flow.Event) {
 		switch {
 		case event.Upsets.Has(flow.AllData) && (event.Via == nil || d.past != inSight || len(d.mappings) > 0):
 			t.forget(d, when)
-		case !event.Upsets.Has(flow.NamedData) || isLocal(d.object):
+		case isLocal(d.object) || !event.Reaches(d.object):
 			continue
 		case isFortranDummy(d.object):
 			t.forgetUses(d.object)
