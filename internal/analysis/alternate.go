@@ -12,10 +12,7 @@ func (g *graph) primaryOf(n *node) *ir.Routine {
 	if !n.alternate {
 		return nil
 	}
-	for _, unit := range g.program.Units() {
-		if unit.File != n.routine.Unit().File {
-			continue
-		}
+	for _, unit := range g.program.MainReadings(n.routine.Unit().File) {
 		if index := slices.IndexFunc(unit.Routines, func(other *ir.Routine) bool {
 			// Its heading may stand in another branch.
 			return other.Name == n.routine.Name && other.Extent.Start < n.routine.Extent.End && n.routine.Extent.Start < other.Extent.End

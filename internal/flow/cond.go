@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"math/bits"
 	"slices"
 )
 
@@ -28,7 +27,7 @@ const maxTreeSize = 1 << 20
 type Logic struct {
 	decisions []decision
 	tests     []*Value // what each test asks; Unknown where that cannot be said
-	unique    []Cond   // a hash table of the decisions, with Never in its free slots
+	index     decisionIndex
 	results   *[256]result
 	borrowed  *logicTables
 	steps     int // left for the current operation
@@ -64,33 +63,17 @@ func (l *Logic) decide(test int32, no, yes Cond) Cond {
 	if no == yes {
 		return no
 	}
-	if 2*len(l.decisions) > len(l.unique) {
-		size := max(64, 2<<bits.Len(uint(2*len(l.decisions))))
-		l.unique = slices.Grow(l.unique[:0], size)[:size]
-		clear(l.unique)
-		for cond := Always + 1; int(cond) < len(l.decisions); cond++ {
-			node := l.decisions[cond]
-			*l.slotOf(node.test, node.no, node.yes) = cond
-		}
+	if len(l.index.firstAbove) == 0 {
+		l.index.catchUp(l.decisions)
 	}
-	slot := l.slotOf(test, no, yes)
-	if *slot == Never {
-		*slot = Cond(len(l.decisions))
+	cond := l.index.enter(l.decisions, decision{test: test, no: no, yes: yes})
+	if int(cond) == len(l.decisions) {
 		if len(l.decisions) == cap(l.decisions) {
 			l.decisions = slices.Grow(l.decisions, len(l.decisions))
 		}
 		l.decisions = append(l.decisions, decision{test, no, yes, min(maxTreeSize, 1+l.decisions[no].size+l.decisions[yes].size)})
 	}
-	return *slot
-}
-
-func (l *Logic) slotOf(test int32, no, yes Cond) *Cond {
-	for index := mix(Cond(test), no, yes); ; index++ {
-		slot := &l.unique[int(index)&(len(l.unique)-1)]
-		if node := &l.decisions[*slot]; *slot == Never || node.test == test && node.no == no && node.yes == yes {
-			return slot
-		}
-	}
+	return cond
 }
 
 // choose returns "if test then yes else no", from which all other operations follow.
@@ -170,15 +153,27 @@ func (l *Logic) Not(a Cond) Cond { return l.choose(a, Never, Always) }
 func (l *Logic) Without(a, b Cond) Cond { return l.choose(b, Never, a) }
 
 // Implies reports whether b is known to hold whenever a does.
-func (l *Logic) Implies(a, b Cond) bool {
-	l.steps = maxSteps
-	return !l.meets(a, b, Never)
-}
+func (l *Logic) Implies(a, b Cond) bool { return !l.mayMeet(a, b, Never) }
 
 // Overlap reports whether both may hold at once.
-func (l *Logic) Overlap(a, b Cond) bool {
+func (l *Logic) Overlap(a, b Cond) bool { return l.mayMeet(a, b, Always) }
+
+// mayMeet is meets, with a memory: the events of one call ask the same again and again.
+func (l *Logic) mayMeet(a, b, outcome Cond) bool {
 	l.steps = maxSteps
-	return l.meets(a, b, Always)
+	if a <= Always || b <= Always || l.borrowed == nil {
+		return l.meets(a, b, outcome)
+	}
+	known := &l.borrowed.meetings[uint8(mix(a, b, outcome))]
+	if known.a != a || known.b != b || known.outcome != outcome {
+		*known = meeting{a, b, outcome, l.meets(a, b, outcome)}
+	}
+	return known.possible
+}
+
+type meeting struct {
+	a, b, outcome Cond
+	possible      bool
 }
 
 // meets reports whether b may have an outcome while a holds.

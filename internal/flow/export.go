@@ -38,6 +38,8 @@ func (e *evaluator) exportEvents(summary *Summary) {
 	for _, event := range e.events {
 		object := event.Object()
 		switch {
+		case event.Kind <= Pass && (!x.visible(object) || overflowed && !x.fortran && len(x.byObject) >= maxSummaryObjects && x.byObject[object] == nil):
+			// It would be left out below, and conditions cost more to test.
 		case !e.Overlap(event.When, summary.returns):
 		case event.Kind == Communicate:
 			x.exportCall(event)

@@ -73,8 +73,9 @@ func (t translation) empty() translation {
 // logicTables is the storage of a Logic that is being added to.
 type logicTables struct {
 	decisions []decision
-	unique    []Cond
+	index     decisionIndex
 	results   [256]result
+	meetings  [256]meeting
 }
 
 var spareLogicTables = sync.Pool{New: func() any { return new(logicTables) }}
@@ -83,7 +84,8 @@ var spareLogicTables = sync.Pool{New: func() any { return new(logicTables) }}
 func borrowLogic() *Logic {
 	tables := spareLogicTables.Get().(*logicTables)
 	clear(tables.results[:])
-	return &Logic{decisions: append(tables.decisions[:0], constants[:]...), unique: tables.unique[:0], results: &tables.results, borrowed: tables}
+	clear(tables.meetings[:])
+	return &Logic{decisions: append(tables.decisions[:0], constants[:]...), index: tables.index.emptied(), results: &tables.results, borrowed: tables}
 }
 
 // Shrink lets go of the tables that only speed up new conditions, in a Logic that is kept for reading.
@@ -96,7 +98,7 @@ func (l *Logic) Shrink() {
 // Discard ends the use of a Logic.
 func (l *Logic) Discard() {
 	if tables := l.borrowed; tables != nil {
-		tables.decisions, tables.unique = l.decisions, l.unique
+		tables.decisions, tables.index = l.decisions, l.index
 		spareLogicTables.Put(tables)
 	}
 	*l = Logic{}

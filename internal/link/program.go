@@ -155,6 +155,16 @@ func (p *Program) Units() []*ir.Unit { return p.units }
 // Alternates returns the alternates that New was given.
 func (p *Program) Alternates() []*ir.Unit { return p.alternates }
 
+// MainReadings returns those of the units that are readings of a file.
+func (p *Program) MainReadings(text *source.File) (units []*ir.Unit) {
+	for _, f := range p.readings()[text] {
+		if f.primary {
+			units = append(units, f.unit)
+		}
+	}
+	return units
+}
+
 // Model returns the offload model that New was given.
 func (p *Program) Model() ir.Marks { return p.model }
 

@@ -11,10 +11,24 @@ import (
 type fact struct {
 	event *flow.Event
 	when  flow.Cond // under which it may still hold
-	doubt flow.Cond // under which something may have undone it
+	doubt *doubt    // nil if nothing may have undone it
 	// dents counts the events that have undone it under some condition only, and the code out of sight that it has outlived.
 	dents int32
 	lapse lapse // of a mapping
+}
+
+// doubt lists the conditions under which a fact may have been undone. They are joined only
+// when the fact is about to count, which most never are.
+type doubt struct {
+	when    flow.Cond
+	earlier *doubt
+}
+
+func (t *tracker) joined(d *doubt) flow.Cond {
+	if d.earlier != nil {
+		d.when, d.earlier = t.Or(t.joined(d.earlier), d.when), nil
+	}
+	return d.when
 }
 
 // maxFacts bounds each list of facts; the oldest give way.
@@ -32,7 +46,7 @@ func (t *tracker) bites(f fact, event *flow.Event) bool {
 }
 
 func (t *tracker) mayBite(f fact, use flow.Cond) bool {
-	return t.Overlap(use, f.when) && (f.doubt == flow.Never || !t.Overlap(t.And(use, f.event.When), f.doubt))
+	return t.Overlap(use, f.when) && (f.doubt == nil || !t.Overlap(t.And(use, f.event.When), t.joined(f.doubt)))
 }
 
 // bitesSomewhere is bites for a fact about the content of an array, where a test that picks elements lets some through.
@@ -56,7 +70,7 @@ func (t *tracker) undo(f *fact, when flow.Cond) bool {
 	if t.Implies(f.when, when) {
 		f.when = flow.Never
 	} else {
-		f.when, f.doubt = t.Without(f.when, when), t.Or(f.doubt, when)
+		f.when, f.doubt = t.Without(f.when, when), &doubt{when, f.doubt}
 	}
 	return f.when == flow.Never
 }

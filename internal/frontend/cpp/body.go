@@ -51,7 +51,7 @@ func (r *reader) memberInitialiser(in run) ir.Stmt {
 	name := r.qualified(run{in.from, open})
 	named := r.node(name.last)
 	object := &ir.Unary{Node: named, Op: ir.Deref, X: &ir.This{Node: named}}
-	target := &ir.Member{Node: named, Base: object, Name: name.name(), NameSpan: named.Span}
+	target := &ir.Member{Node: named, Base: object, Name: name.name, NameSpan: named.Span}
 	return &ir.Eval{Node: at, X: &ir.Assign{Node: at, Target: target, Value: r.construct(open, nil)}}
 }
 

@@ -185,7 +185,7 @@ func (r *reader) variable(s specifiers, d declarator) *ir.Variable {
 	v := &ir.Variable{Scope: r.scope, Type: d.typ, Span: d.typ.Span}
 	if !d.name.empty() {
 		name := r.qualified(d.name)
-		v.Name, v.Span = name.name(), r.span(name.last)
+		v.Name, v.Span = name.name, r.span(name.last)
 	}
 	for _, pair := range attributesOfFlags {
 		setIf(&v.Attributes, pair.attributes, s.flags.has(pair.flags))
@@ -220,7 +220,7 @@ func (r *reader) using(in run, template bool) {
 	into := r.declarations()
 	switch {
 	case r.isAny(in.from, tNamespace, tEnum):
-		into.Imports = append(into.Imports, ir.Import{Span: r.span(run{in.from - 1, in.to}), Path: r.qualified(run{in.from + 1, in.to}).path})
+		into.Imports = append(into.Imports, ir.Import{Span: r.span(run{in.from - 1, in.to}), Path: r.qualified(run{in.from + 1, in.to}).path()})
 	case r.kind(in.from+1) == tAssign:
 		alias := &ir.TypeAlias{Name: r.word(in.from)}
 		r.within(&ir.Block{}, func() {
@@ -233,7 +233,7 @@ func (r *reader) using(in run, template bool) {
 	default:
 		for part := range r.split(in, inType) {
 			name := r.qualified(part)
-			r.declare(name.name(), &ir.Synonym{Name: name.name(), Scope: r.scope, Path: name.path})
+			r.declare(name.name, &ir.Synonym{Name: name.name, Scope: r.scope, Path: name.path()})
 		}
 	}
 }
@@ -245,7 +245,7 @@ func (r *reader) namespaceAlias(in run) {
 	}
 	r.declarations()
 	name := r.word(in.from)
-	r.declare(name, &ir.Synonym{Name: name, Scope: r.scope, Path: r.qualified(run{in.from + 2, in.to}).path})
+	r.declare(name, &ir.Synonym{Name: name, Scope: r.scope, Path: r.qualified(run{in.from + 2, in.to}).path()})
 }
 
 func (r *reader) gap(in run, reason string) {

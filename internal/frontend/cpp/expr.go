@@ -1,6 +1,8 @@
 package cpp
 
 import (
+	"slices"
+
 	"offlint/grammars"
 	"offlint/internal/ir"
 )
@@ -102,8 +104,15 @@ func (p *phrase) expr(node int) ir.Expr {
 
 func (p *phrase) part(node int, field grammars.Field) ir.Expr { return p.expr(p.child(node, field)) }
 
+func (p *phrase) childCount(node int) (count int) {
+	for range p.tree.Children(node) {
+		count++
+	}
+	return count
+}
+
 func (p *phrase) list(node int) []ir.Expr {
-	var items []ir.Expr
+	items := slices.Grow([]ir.Expr(nil), p.childCount(node))
 	for child := range p.tree.Children(node) {
 		if p.tree[child].IsNamed() {
 			items = append(items, p.expr(child))
@@ -113,7 +122,7 @@ func (p *phrase) list(node int) []ir.Expr {
 }
 
 func (p *phrase) arguments(node int) []ir.Arg {
-	var args []ir.Arg
+	args := slices.Grow([]ir.Arg(nil), p.childCount(node))
 	for child := range p.tree.Children(node) {
 		if p.kindOf(child) != designatedNode {
 			args = append(args, ir.Arg{Value: p.expr(child)})
@@ -192,7 +201,7 @@ func (p *phrase) member(node int) ir.Expr {
 	name := p.qualified(p.runOf(p.child(node, fieldField)))
 	return &ir.Member{
 		Node: p.node(p.runOf(node)), Base: base,
-		Name: name.name(), NameSpan: p.span(name.last), TypeArgs: p.typeArguments(name.arguments),
+		Name: name.name, NameSpan: p.span(name.last), TypeArgs: p.typeArguments(name.arguments),
 	}
 }
 

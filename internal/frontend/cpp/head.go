@@ -187,7 +187,7 @@ var traitsOfFlags = []struct {
 func (r *reader) routine(start int, s specifiers, h head, internal bool) *ir.Routine {
 	name, parent := r.qualified(h.name), r.scope
 	routine := &ir.Routine{
-		Name: name.name(), Qualifier: name.qualifier(),
+		Name: name.name, Qualifier: name.qualifier,
 		Span: r.span(name.last), Extent: r.span(run{start, h.end}),
 	}
 	all, member := s.flags|h.flags, parent.Kind == ir.RecordScope

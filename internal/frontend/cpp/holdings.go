@@ -16,7 +16,7 @@ func (o *outliner) hold(holder ir.NameKey, types run) {
 }
 
 func (o *outliner) noteResult(s specifiers, h head, at section) {
-	function := ir.KeyOf(o.qualified(h.name).name())
+	function := ir.KeyOf(o.qualified(h.name).name)
 	if bytes.HasPrefix(o.bytes(h.name.from), []byte("operator")) { // it is called without being named
 		function = ir.KeyOf(at.scope.Name)
 	}

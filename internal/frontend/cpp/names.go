@@ -2,6 +2,7 @@ package cpp
 
 import (
 	"iter"
+	"slices"
 
 	"offlint/internal/ir"
 )
@@ -124,52 +125,50 @@ func (r *reader) split(list run, where context) iter.Seq[run] {
 
 // qualified is a name taken apart.
 type qualified struct {
-	path      []string // with a leading "" for "::x"
-	last      run      // its unqualified part
-	arguments int      // the "<" of the last part that has template arguments, or 0
+	qualifier []string // with a leading "" for "::x"
+	name      string
+	last      run // its unqualified part
+	arguments int // the "<" of the last part that has template arguments, or 0
 }
 
-func (q qualified) name() string { return q.path[len(q.path)-1] }
-
-func (q qualified) qualifier() []string {
-	if count := len(q.path) - 1; count > 0 {
-		return q.path[:count:count]
-	}
-	return nil
-}
+func (q qualified) path() []string { return append(q.qualifier, q.name) }
 
 func (r *reader) qualified(name run) qualified {
-	q := qualified{last: name}
+	q, named := qualified{last: name}, false
+	add := func(part string) {
+		if named {
+			q.qualifier = append(q.qualifier, q.name)
+		}
+		q.name, named = part, true
+	}
 	for i := name.from; i < name.to; i = r.skip(i) {
 		switch r.kind(i) {
 		case tScope:
-			if i == name.from {
-				q.path = append(q.path, "")
-			}
+			named = named || i == name.from
 		case tTilde:
-			q.path, q.last = append(q.path, "~"+r.word(i+1)), run{i, i + 2}
+			add("~" + r.word(i+1))
+			q.last = run{i, i + 2}
 			i++
 		case tName, tDecltype:
-			q.path, q.last = append(q.path, r.word(i)), one(i)
+			add(r.word(i))
+			q.last = one(i)
 		case tLess:
 			q.arguments = i
 			i = max(i, r.closer(i))
 		}
 	}
-	if len(q.path) == 0 {
-		q.path = []string{""}
-	}
+	q.qualifier = slices.Clip(q.qualifier)
 	return q
 }
 
 // isTypeName reports whether a name is known to be a type.
 func (r *reader) isTypeName(name run) bool {
 	q := r.qualified(name)
-	if meaning := r.locals[q.name()]; len(q.path) == 1 && meaning != (local{}) {
+	if meaning := r.locals[q.name]; q.qualifier == nil && meaning != (local{}) {
 		return meaning.isType
 	}
-	_, standard := standardTypes[q.name()]
-	return standard || r.file.declaresType(q.name())
+	_, standard := standardTypes[q.name]
+	return standard || r.file.declaresType(q.name)
 }
 
 // name lowers a name in an expression.
@@ -178,7 +177,7 @@ func (r *reader) name(of run) *ir.Name {
 		return &ir.Name{Node: r.node(of), Name: r.word(of.from), Var: r.variableAt(of.from)}
 	}
 	q := r.qualified(of)
-	return &ir.Name{Node: r.node(of), Name: q.name(), Qualifier: q.qualifier(), TypeArgs: r.typeArguments(q.arguments)}
+	return &ir.Name{Node: r.node(of), Name: q.name, Qualifier: q.qualifier, TypeArgs: r.typeArguments(q.arguments)}
 }
 
 // namesIn returns each identifier of a run once.

@@ -112,6 +112,9 @@ func number(at ir.Node, spelling string) ir.Expr {
 }
 
 func (r *reader) stringLiteral(in run) ir.Expr {
+	if spelling := r.word(in.from); in.to == in.from+1 && spelling[0] == '"' && !strings.Contains(spelling, `\`) {
+		return &ir.Literal{Node: r.node(in), Kind: ir.StringLiteral, Text: spelling[1 : len(spelling)-1]}
+	}
 	var content strings.Builder
 	for i := in.from; i < in.to; i = r.skip(i) {
 		if r.kind(i) != tString {

@@ -134,7 +134,7 @@ func (o *outliner) declarationOrDefinition(in run, at section) int {
 	s := o.specifiers(start)
 	pending := entry{inherited: at.inherited}
 	if s.tag != 0 && !s.name.empty() {
-		o.types[o.qualified(s.name).name()] = true
+		o.types[o.qualified(s.name).name] = true
 	}
 	if s.body != 0 && o.kind(s.tag) == tTag {
 		alone := o.kind(s.to) == tSemicolon
@@ -255,7 +255,7 @@ func (o *outliner) record(start int, s specifiers, at section) *ir.Record {
 	}
 	q, parent := o.qualified(name), o.scope
 	record := &ir.Record{
-		Name: q.name(), Span: o.span(q.last), Union: o.is(s.tag, "union"),
+		Name: q.name, Span: o.span(q.last), Union: o.is(s.tag, "union"),
 		Template: start < s.from || parent.Kind == ir.RecordScope && parent.Record.Template,
 	}
 	if lists, _ := o.templateHeads(start); len(lists) > 0 {

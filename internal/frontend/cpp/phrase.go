@@ -74,7 +74,7 @@ func (p *phrase) last() word { return p.words[len(p.words)-1] }
 func (p *phrase) parse() bool {
 	if len(p.words) > maxPhraseWords {
 		p.fail(reasonLength)
-	} else if p.tree = p.file.parser.shapes.tree(p.words); p.tree == nil {
+	} else if p.tree = p.treeOf(p.words); p.tree == nil {
 		p.fail(reasonSyntax)
 	}
 	return p.tree != nil
@@ -87,41 +87,55 @@ func (p *phrase) runOf(node int) run {
 
 func (p *phrase) child(node int, field grammars.Field) int { return p.tree.Child(node, field) }
 
-// shapeCache holds the trees of the shapes seen so far. It starts afresh when it is full.
-type shapeCache struct {
-	mutex sync.RWMutex
-	trees map[string]grammars.Tree
-	size  int
+type parsedShape struct {
+	shape string
+	tree  grammars.Tree
 }
 
-// tree returns nil for a shape with a syntax error.
-func (c *shapeCache) tree(shape []word) grammars.Tree {
+// treeOf returns nil for a shape with a syntax error.
+func (r *reader) treeOf(shape []word) grammars.Tree {
 	key := make([]byte, 0, 128)
 	for _, w := range shape {
 		key = append(key, byte(w))
 	}
+	recent := &r.recentShapes[fingerprint(key)%uint64(len(r.recentShapes))]
+	if recent.shape != string(key) {
+		*recent = r.file.parser.shapes.find(key)
+	}
+	return recent.tree
+}
+
+// shapeCache holds the trees of the shapes seen so far. It starts afresh when it is full.
+type shapeCache struct {
+	mutex sync.RWMutex
+	trees map[string]parsedShape
+	size  int
+}
+
+func (c *shapeCache) find(shape []byte) parsedShape {
 	c.mutex.RLock()
-	tree, known := c.trees[string(key)]
+	found, known := c.trees[string(shape)]
 	c.mutex.RUnlock()
 	if known {
-		return tree
+		return found
 	}
-	tree = parseShape(shape)
+	found.shape = string(shape)
+	found.tree = parseShape(found.shape)
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if c.trees == nil || c.size > maxCachedNodes {
-		c.trees, c.size = map[string]grammars.Tree{}, 0
+		c.trees, c.size = map[string]parsedShape{}, 0
 	}
-	c.trees[string(key)] = tree
-	c.size += max(len(tree), len(shape))
-	return tree
+	c.trees[found.shape] = found
+	c.size += max(len(found.tree), len(shape))
+	return found
 }
 
-func parseShape(shape []word) grammars.Tree {
+func parseShape(shape string) grammars.Tree {
 	var text []byte
 	starts := make([]uint32, len(shape))
-	for i, w := range shape {
-		spelling, ok := spellings[w]
+	for i := range len(shape) {
+		spelling, ok := spellings[word(shape[i])]
 		if !ok {
 			return nil
 		}

@@ -24,8 +24,9 @@ type reader struct {
 
 	folds []fold // among the tokens, in a scan
 
-	idlePhrases []*phrase
-	uses        []nameUse
+	idlePhrases  []*phrase
+	uses         []nameUse
+	recentShapes *[1024]parsedShape // spare most phrases the lock of the parser's cache
 }
 
 // place says where declarations go.
@@ -50,7 +51,7 @@ type shadowed struct {
 type extent struct{ start, end int32 }
 
 // idleReaders keeps readers for their buffers. No IR refers to tokens, phrases or locals.
-var idleReaders = sync.Pool{New: func() any { return new(reader) }}
+var idleReaders = sync.Pool{New: func() any { return &reader{recentShapes: new([1024]parsedShape)} }}
 
 // read returns a reader of some text, which the caller must close.
 func (f *file) read(text extent, at place) *reader {
@@ -62,7 +63,7 @@ func (f *file) read(text extent, at place) *reader {
 
 func (r *reader) close() {
 	r.unbindFrom(0)
-	*r = reader{tokens: tokens{list: r.list}, locals: r.locals, shadowed: r.shadowed, idlePhrases: r.idlePhrases, uses: r.uses}
+	*r = reader{tokens: tokens{list: r.list}, locals: r.locals, shadowed: r.shadowed, idlePhrases: r.idlePhrases, uses: r.uses, recentShapes: r.recentShapes}
 	idleReaders.Put(r)
 }
 

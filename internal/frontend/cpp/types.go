@@ -48,10 +48,10 @@ func (r *reader) baseType(s specifiers) *ir.Type {
 
 func (r *reader) namedType(name run) ir.Type {
 	q := r.qualified(name)
-	if standard, ok := standardTypes[q.name()]; ok && (len(q.path) == 1 || q.path[0] == "std") {
+	if standard, ok := standardTypes[q.name]; ok && (q.qualifier == nil || q.qualifier[0] == "std") {
 		return standard
 	}
-	return ir.Type{Kind: ir.Named, Path: q.path, Args: r.typeArguments(q.arguments)}
+	return ir.Type{Kind: ir.Named, Path: q.path(), Args: r.typeArguments(q.arguments)}
 }
 
 func (r *reader) builtinType(in run) (t ir.Type, written run) {
@@ -138,7 +138,7 @@ func (r *reader) enumeration(s specifiers) ir.Type {
 	r.declarations()
 	own := &ir.Scope{Kind: ir.NamespaceScope, Span: r.span(s.name), Parent: r.scope, Unit: r.file.unit}
 	if !s.name.empty() {
-		own.Name = r.qualified(s.name).name()
+		own.Name = r.qualified(s.name).name
 		r.declare(own.Name, &ir.TypeAlias{Name: own.Name, Type: &underlying})
 		r.declare(own.Name, own)
 	}
