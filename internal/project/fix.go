@@ -160,9 +160,13 @@ func unreadable(r, other *reading, files map[*source.File]bool) map[string]int {
 			units[unit], hasUnit[unit.File] = true, true
 		}
 	}
+	unchanged := map[routineKey]bool{}
 	for _, build := range other.builds {
 		for _, unit := range build.units {
 			delete(units, unit)
+			for _, routine := range unit.Routines {
+				unchanged[keyOfRoutine(routine)] = true
+			}
 		}
 	}
 	anyIncluded := slices.ContainsFunc(slices.Collect(maps.Keys(files)), func(file *source.File) bool { return !hasUnit[file] })
@@ -171,7 +175,7 @@ func unreadable(r, other *reading, files map[*source.File]bool) map[string]int {
 		if !files[unit.File] && !anyIncluded {
 			continue
 		}
-		for _, span := range unreadableSpans(unit) {
+		for _, span := range unreadableSpans(unit, unchanged) {
 			if files[span.File] && !seen[span] {
 				seen[span] = true
 				counts[span.File.Path]++
@@ -181,7 +185,18 @@ func unreadable(r, other *reading, files map[*source.File]bool) map[string]int {
 	return counts
 }
 
-func unreadableSpans(unit *ir.Unit) (spans []source.Span) {
+// A routineKey knows a routine's text again in another reading.
+type routineKey struct {
+	path        string
+	fingerprint uint64
+}
+
+func keyOfRoutine(routine *ir.Routine) routineKey {
+	return routineKey{routine.Unit().File.Path, routine.Fingerprint}
+}
+
+// unreadableSpans leaves out the routines that are the same in both readings.
+func unreadableSpans(unit *ir.Unit, unchanged map[routineKey]bool) (spans []source.Span) {
 	defer func() {
 		if recover() != nil {
 			spans = append(spans, unit.File.Span(0, 0))
@@ -191,7 +206,7 @@ func unreadableSpans(unit *ir.Unit) (spans []source.Span) {
 		spans = append(spans, gap.Span)
 	}
 	for _, routine := range unit.Routines {
-		if routine.Body == nil {
+		if routine.Body == nil || unchanged[keyOfRoutine(routine)] {
 			continue
 		}
 		ir.Inspect(routine.Body.Lower(), func(node ir.Syntax) bool {

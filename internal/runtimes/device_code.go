@@ -145,5 +145,8 @@ const (
 // IsAtomicType reports whether the operators of a type are atomic.
 func IsAtomicType(name string) bool { return strings.Contains(strings.ToLower(name), "atomic") }
 
-// IsRange reports whether a name is that of a type which gives the size of a SYCL launch.
-func IsRange(name string) bool { return LastPart(name) == "range" || LastPart(name) == "nd_range" }
+// IsRange reports whether a name is that of a type which gives the size of a launch.
+func IsRange(name string) bool {
+	last := LastPart(name)
+	return last == "range" || last == "nd_range" || last == "dim3"
+}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"offlint/internal/directive"
 	"offlint/internal/ir"
 )
 
@@ -34,7 +35,7 @@ func (w *walker) directive(d *ir.Directive) {
 		w.block(d.Body)
 		w.lock = outer.lock
 		return
-	case hidesClauses(d) || d.Traits.Has(ir.Task) || slices.Contains(leaves(d), "taskloop") || d.Traits.Has(ir.SharedLoop|ir.Distribute) && loopOf(d.Body) == nil:
+	case w.hidesClauses(d) || d.Traits.Has(ir.Task) || slices.Contains(leaves(d), "taskloop") || d.Traits.Has(ir.SharedLoop|ir.Distribute) && loopOf(d.Body) == nil:
 		w.apart(d)
 	case d.Family == ir.OpenMP:
 		w.openMP(d)
@@ -48,9 +49,10 @@ func (w *walker) directive(d *ir.Directive) {
 	w.phase++
 }
 
-// hidesClauses reports whether a directive may have clauses that are not in sight.
-func hidesClauses(d *ir.Directive) bool {
-	return d.Unread != nil || slices.Contains(leaves(d), "metadirective")
+// hidesClauses reports whether a directive may have clauses that are out of sight or misspelt.
+func (w *walker) hidesClauses(d *ir.Directive) bool {
+	isMisspelt := func(fault directive.Fault) bool { return fault.Kind == directive.UnknownClause }
+	return d.Unread != nil || slices.Contains(leaves(d), "metadirective") || slices.ContainsFunc(directive.Check(d, w.frame.routine.Unit().Language), isMisspelt)
 }
 
 // apart walks a construct whose sharing is not known, for its calls alone.

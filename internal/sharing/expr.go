@@ -1,6 +1,10 @@
 package sharing
 
-import "offlint/internal/ir"
+import (
+	"math/bits"
+
+	"offlint/internal/ir"
+)
 
 // value evaluates an expression, and records what it reads and writes.
 func (w *walker) value(expr ir.Expr) value {
@@ -137,6 +141,10 @@ func (w *walker) operate(op ir.Op, x, y value) value {
 			return value{polynomial: constant(dividend / divisor)}
 		}
 		folded, through := x.divided(y.polynomial)
+		if w.grid != nil && maySpanGroup(op, y) {
+			vague := threadAxes &^ folded.data & folded.surely
+			folded.surely, folded.murky, through = folded.surely&^vague, folded.murky|vague, through&^vague
+		}
 		of, of.quotient = folded, through
 	case ir.Remainder, ir.BitAnd:
 		folded, through := x.divided(y.polynomial)
@@ -145,6 +153,12 @@ func (w *walker) operate(op ir.Op, x, y value) value {
 		return w.compare(op, x, y)
 	}
 	return w.named(signature(op).of(x.polynomial, y.polynomial), of)
+}
+
+// maySpanGroup reports whether a divisor may be as large as a group, whose threads would then all get one quotient.
+func maySpanGroup(op ir.Op, divisor value) bool {
+	n, known := divisor.asConstant()
+	return !known || n > warpSize || op == ir.ShiftRight && n > int64(bits.TrailingZeros(warpSize))
 }
 
 func (w *walker) add(op ir.Op, x, y value) value {

@@ -49,11 +49,28 @@ func (a *analysis) newGridWalker(model Model, routine *ir.Routine) *walker {
 	return w
 }
 
+// kernelFunction reads a CUDA or HIP kernel. Its launches are looked at only if it seems at fault.
 func (a *analysis) kernelFunction() {
-	w := a.newGridWalker(CUDA, a.routine)
-	w.block(a.body)
-	w.findRaces()
-	w.findDivergences()
+	before := a.Facts
+	read := func(groupSize *ir.Variable) {
+		w := a.newGridWalker(CUDA, a.routine)
+		if groupSize != nil {
+			w.set(groupSize, value{polynomial: w.grid.size[0].alone()})
+		}
+		w.block(a.body)
+		w.findRaces()
+		w.findDivergences()
+	}
+	if read(nil); a.count() == before.count() {
+		return
+	}
+	switch launched := a.shapeOfLaunches(); {
+	case launched.single:
+		a.Facts = before
+	case launched.groupSize != nil:
+		a.Facts = before
+		read(launched.groupSize)
+	}
 }
 
 // deviceFunction reads a function without its callers, which is enough to judge its barriers.

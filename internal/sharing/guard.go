@@ -1,6 +1,11 @@
 package sharing
 
-import "offlint/internal/ir"
+import (
+	"cmp"
+	"slices"
+
+	"offlint/internal/ir"
+)
 
 // test is what one outcome of a condition says about who gets there.
 type test struct {
@@ -11,13 +16,38 @@ type test struct {
 	// mayFitGroup says that the test compares a thread's number in its group with a size
 	// that is known only at run time. A group that is made to that size passes it as one.
 	mayFitGroup bool
+	// over and under hold a value that is compared with others which vary.
+	over, under bracket
+}
+
+// bracket is one side of a test that a value lies between two others, as in the search for its interval of a table.
+type bracket struct {
+	value signature
+	along axes // where the other side varies, and the value does not
+}
+
+func bracketOf(steady, other value) bracket {
+	if along := other.variation().surely &^ steady.variation().may(); along != 0 {
+		return bracket{signature(0).of(steady.polynomial), along}
+	}
+	return bracket{}
+}
+
+func (b bracket) closedBy(o bracket) axes {
+	if b.value != o.value {
+		return 0
+	}
+	return b.along & o.along
 }
 
 func (t test) and(o test) test {
 	if t.few == 0 || o.few != 0 && o.few < t.few {
 		t.few = o.few
 	}
-	return test{t.picks | o.picks, t.selects | o.selects, t.few, t.mayFitGroup || o.mayFitGroup}
+	t.picks |= o.picks | t.over.closedBy(o.under) | t.under.closedBy(o.over)
+	t.selects, t.mayFitGroup = t.selects|o.selects, t.mayFitGroup || o.mayFitGroup
+	t.over, t.under = cmp.Or(t.over, o.over), cmp.Or(t.under, o.under)
+	return t
 }
 
 func (t test) or(o test) test {
@@ -69,6 +99,9 @@ func (w *walker) condition(of variation, ifFalse, ifTrue test) value {
 func (w *walker) compare(op ir.Op, x, y value) value {
 	difference := x.minus(y.polynomial)
 	of := difference.variation()
+	if (op == ir.Less || op == ir.LessEqual) && w.isSettledByGroup(op, difference) {
+		return w.condition(variation{}, test{}, test{})
+	}
 	switch op {
 	case ir.Equal:
 		return w.condition(of, test{selects: of.remainder}, equality(of))
@@ -84,19 +117,54 @@ func (w *walker) compare(op ir.Op, x, y value) value {
 	return w.compare(ir.LessEqual, y, x)
 }
 
+// isSettledByGroup reports whether a comparison only asks if a thread's number is within its group.
+func (w *walker) isSettledByGroup(op ir.Op, difference polynomial) bool {
+	if w.grid == nil {
+		return false
+	}
+	// Fortran counts from one, and so writes <= where C writes <.
+	first := constant(int64(bit(w.frame.fortran)))
+	past := w.grid.thread[0].alone().plus(1, first).minus(w.grid.size[0].alone())
+	if (op == ir.Less) == w.frame.fortran {
+		past = polynomial(nil).minus(past) // the opposite test, with its sides swapped
+	}
+	return slices.Equal(difference, past)
+}
+
 // below returns what follows from x < y + slack.
 func (w *walker) below(x, y value, slack int64) test {
 	limit, isConstant := y.asConstant()
 	of := x.variation()
+	if edge := edgeOf(x.minus(y.polynomial), slack); edge != 0 {
+		return test{picks: edge}
+	}
 	if !isConstant || of.exact == 0 {
 		local := of.surely&threadAxes != 0 && of.surely&groupAxes == 0
-		return test{selects: of.remainder, mayFitGroup: w.grid != nil && local && !isConstant && y.variation().surely == 0}
+		return test{selects: of.remainder, mayFitGroup: w.grid != nil && local && !isConstant && y.variation().surely == 0,
+			over: bracketOf(y, x), under: bracketOf(x, y)}
 	}
 	// Fortran counts from one.
 	if few := limit + slack - int64(bit(w.frame.fortran)); few > 1 {
 		return test{few: few}
 	}
 	return test{picks: of.exact & of.surely}
+}
+
+// edgeOf returns the axis of a loop of which only the first or the last iteration has difference < slack.
+func edgeOf(difference polynomial, slack int64) axes {
+	counters := countersOf(difference)
+	if len(counters) != 1 || !counters[0].index.bounded || counters[0].index.axis == nil {
+		return 0
+	}
+	counter, end := counters[0], counters[0].index.low
+	if slope, _ := difference.slope(counter).asConstant(); slope < 0 {
+		end = counter.index.high
+	}
+	atEnd, fits := difference.with(counter, end)
+	if least, known := atEnd.asConstant(); fits && known && slack-least <= 1 {
+		return counter.index.axis.bit
+	}
+	return 0
 }
 
 func (w *walker) logical(op ir.Op, x, y value) value {

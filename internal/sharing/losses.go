@@ -42,7 +42,7 @@ func (w *walker) findLosses() {
 		w.checkPrivate(private)
 	}
 	region := w.region
-	if region == nil || region.Traits.Has(ir.CompilerDecides) || hidesClauses(region) || named(region, "defaultmap") != nil {
+	if region == nil || region.Traits.Has(ir.CompilerDecides) || w.hidesClauses(region) || named(region, "defaultmap") != nil {
 		return
 	}
 	// A scalar that no clause names is firstprivate.

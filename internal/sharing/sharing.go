@@ -79,6 +79,10 @@ type Facts struct {
 	HostCalls     []HostCall
 }
 
+func (f *Facts) count() int {
+	return len(f.Accumulations) + len(f.Temporaries) + len(f.Dependences) + len(f.GroupRaces) + len(f.Divergences)
+}
+
 // Situation is what the program as a whole says about a routine.
 type Situation struct {
 	// ReachesBarrier says that the routine or a callee may have a group's barrier.

@@ -273,6 +273,9 @@ func (w *walker) counter(loop *ir.Loop, axis *Axis, from, to, step value) value 
 		of = along(axis.bit)
 	}
 	start := from.variation().or(step.variation())
+	if axis == nil && unit && w.grid == nil && isTriangular(from, to) {
+		start = variation{}
+	}
 	of = of.or(variation{exact: start.may(), surely: start.surely})
 	var a *atom
 	if axis != nil {
@@ -295,6 +298,16 @@ func (w *walker) counter(loop *ir.Loop, axis *Axis, from, to, step value) value 
 		return value{polynomial: a.alone()}
 	}
 	return w.add(ir.Add, from, w.operate(ir.Multiply, step, value{polynomial: a.alone()}))
+}
+
+// isTriangular reports whether a loop runs from an outer index to a fixed end, so that all its runs share their last steps.
+func isTriangular(from, to value) bool {
+	counters := countersOf(from.polynomial)
+	if len(counters) != 1 || to.variation().may() != 0 {
+		return false
+	}
+	_, isNear := from.minus(counters[0].alone()).asConstant()
+	return isNear && counters[0].index.bounded
 }
 
 // leaveLoop ends the reach of break and continue. Those who left a loop miss its earlier barriers too, next time round.

@@ -25,12 +25,6 @@ import (
 	"time"
 )
 
-// peers are the commands that offlint is measured against. Each runs in the tree.
-var peers = map[string][]string{
-	"ctags":    {"ctags", "-R", "-f", "-", "--sort=no", "--languages=Fortran"},
-	"ast-grep": {"ast-grep", "run", "-l", "cpp", "-p", "$F($A,$B,$C,$D,$E,$G)", "."},
-}
-
 func main() {
 	if err := run(os.Args[1:], os.Stdout); err != nil && !errors.Is(err, flag.ErrHelp) {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -41,7 +35,7 @@ func main() {
 func run(arguments []string, out io.Writer) error {
 	flags := flag.NewFlagSet("bench [options] TREE [offlint's options]", flag.ContinueOnError)
 	offlint := flags.String("offlint", "offlint", "the `program` to time")
-	peerNames := flags.String("peers", "ctags,ast-grep", "the `tools` to compare with: ctags for Fortran, ast-grep for C++")
+	peerNames := flags.String("peers", "ctags,ast-grep", "the `tools` to compare with: ctags for Fortran, ast-grep or cppcheck for C++, clang-tidy for MPI in C")
 	runs := flags.Int("runs", 5, "how often to run each command")
 	single := flags.Int("single", 0, "check `n` files, spread evenly over the tree, each on its own")
 	match := flags.String("match", `(?i)\.(f|f90|c|cc|cpp|cu|hip)$`, "the `pattern` of the files that -single and -server choose from")
@@ -79,10 +73,11 @@ func run(arguments []string, out io.Writer) error {
 		subjects[0] = &subject{name: fmt.Sprintf("offlint, one of %d files", len(files)), commands: eachFile(check, files)}
 	}
 	for name := range strings.FieldsFuncSeq(*peerNames, func(r rune) bool { return r == ',' }) {
-		if peers[name] == nil {
-			return fmt.Errorf("unknown peer %q", name)
+		command, err := peerCommand(name, tree)
+		if err != nil {
+			return err
 		}
-		subjects = append(subjects, &subject{name: name, commands: repeated(peers[name], *runs)})
+		subjects = append(subjects, &subject{name: name, commands: repeated(command, *runs)})
 	}
 	if err := measureAll(tree, subjects); err != nil {
 		return err

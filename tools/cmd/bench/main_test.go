@@ -42,3 +42,17 @@ func TestRun(t *testing.T) {
 		t.Errorf("a failed run was timed: %v", err)
 	}
 }
+
+func TestClangTidyIsGivenTheFilesAndTheHeaders(t *testing.T) {
+	testenv.Need(t, "mpicc")
+	tree := t.TempDir()
+	for _, name := range []string{"a.c", "b.f90", "c.h"} {
+		if err := os.WriteFile(filepath.Join(tree, name), nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	command, err := peerCommand("clang-tidy", tree)
+	if got := strings.Join(command, " "); err != nil || !strings.Contains(got, "MPI-Checker a.c -- -I. -I/") {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
