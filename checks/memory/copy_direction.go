@@ -28,8 +28,8 @@ func checkCopyDirection(pass *checks.Pass, trace *flow.Trace) {
 		}
 		if isContradicted(move) {
 			reportStatedKind(pass, trace, move)
-		} else if upload := uploadAt(trace, index); upload != nil {
-			checkUpload(pass, upload)
+		} else {
+			checkFlowOfData(pass, trace, index)
 		}
 	}
 	for _, conflict := range pass.Conflicts(state.CopiedBackwards) {
@@ -44,8 +44,9 @@ func checkCopyDirection(pass *checks.Pass, trace *flow.Trace) {
 	}
 }
 
-func checkUpload(pass *checks.Pass, u *upload) {
-	if result := u.lostResult(); result != nil && !u.isKeptOutOfSight() {
+func checkFlowOfData(pass *checks.Pass, trace *flow.Trace, index int) {
+	move := trace.Events[index]
+	if result := replacedResult(trace, index); result != nil {
 		finding := &checks.Finding{
 			Message: "this copies from the host over the device's result, which nothing has read, and the device never uses the data again",
 			Related: checks.Event(result, "the result is made here"),
@@ -53,11 +54,11 @@ func checkUpload(pass *checks.Pass, u *upload) {
 		if result.Kind == flow.Pass {
 			finding.Level = checks.Warning
 		}
-		reportSwapped(pass, u.trace, u.Event, finding)
-	} else if u.sendsNothing() {
-		reportSwapped(pass, u.trace, u.Event, &checks.Finding{
-			Message: "this copies from host memory that holds no values yet, and the host goes on to read that memory",
-			Related: checks.Origin(u.host, "host memory that is never written"),
+		reportSwapped(pass, trace, move, finding)
+	} else if sendsNothing(trace, index) {
+		reportSwapped(pass, trace, move, &checks.Finding{
+			Message: "this copies from memory that holds no values yet, and the program goes on to read that memory",
+			Related: checks.Origin(move.Other.Object(), "memory that is never written"),
 		})
 	}
 }

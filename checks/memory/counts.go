@@ -154,7 +154,7 @@ func sweepOver(trace *flow.Trace, object *flow.Object, size *flow.Value) *flow.E
 // isBoundedBy reports whether a kernel makes an access only in the threads whose number is below a limit.
 func isBoundedBy(trace *flow.Trace, use *flow.Event, limit flow.Polynomial) bool {
 	return use.When != use.Work.When && trace.Requires(use.When, func(test *flow.Value) (outcome, ok bool) {
-		return true, test.Kind == flow.Operation && test.Op == ir.Less && limit.Equals(flow.Expand(test.Y))
+		return true, test.Kind == flow.Operation && test.Op == ir.Less && limit.Equals(flow.Expand(test.Y)) && flow.Expand(test.X).StepsByOne()
 	})
 }
 

@@ -16,31 +16,26 @@ type upload struct {
 	device, host *flow.Object
 }
 
-// uploadAt returns nil for any other event.
-func uploadAt(trace *flow.Trace, index int) *upload {
+// replacedResult returns what made a result on the device that the copy with an index throws away, or nil.
+func replacedResult(trace *flow.Trace, index int) *flow.Event {
 	move := trace.Events[index]
 	device, host := move.Object(), move.Other.Object()
-	if host == nil || host.Space != runtimes.HostSpace && host.Space != runtimes.PinnedSpace && host.Kind != flow.Pointee || host.Space == runtimes.DeviceSpace ||
-		device != nil && device.Space != runtimes.DeviceSpace && device.Space != runtimes.UnknownSpace {
+	if device == nil || device.Space != runtimes.DeviceSpace || host == nil || host.Space == runtimes.DeviceSpace ||
+		host.Space != runtimes.HostSpace && host.Space != runtimes.PinnedSpace && host.Kind != flow.Pointee {
 		return nil
 	}
-	return &upload{move, trace, index, device, host}
-}
-
-// sendsNothing reports whether the source was never written, the destination may have been, and the host then reads the source.
-func (u *upload) sendsNothing() bool {
-	if !u.host.StartsBlank() || u.host.Lost || u.host.Rebound || u.host.Registered || u.trace.MayBeFilled(u.host, u.index) ||
-		u.device != nil && !u.trace.MayBeFilled(u.device, u.index) {
-		return false
+	u := &upload{move, trace, index, device, host}
+	if result := u.lostResult(); result != nil && !u.isKeptOutOfSight() {
+		return result
 	}
-	next := u.nextOnHost()
-	return next != nil && next.Work == nil && next.Kind != flow.Write
+	return nil
 }
 
-// nextOnHost returns the next use of the source, or nil.
-func (u *upload) nextOnHost() *flow.Event {
-	for _, event := range u.trace.Events[u.index+1:] {
-		if event.Object() == u.host && event.Work != u.Work && (event.IsAccess() || event.Kind == flow.Pass) {
+// nextUse returns the next use of the source of the copy with an index, or nil.
+func nextUse(trace *flow.Trace, index int) *flow.Event {
+	move := trace.Events[index]
+	for _, event := range trace.Events[index+1:] {
+		if event.Object() == move.Other.Object() && event.Work != move.Work && (event.IsAccess() || event.Kind == flow.Pass) {
 			return event
 		}
 	}
@@ -51,7 +46,7 @@ func (u *upload) nextOnHost() *flow.Event {
 // the device then has no use for the data and the host goes on with its own. Else it is nil.
 func (u *upload) lostResult() *flow.Event {
 	device := u.device
-	if device == nil || u.Target.Part || device.Space != runtimes.DeviceSpace || device.Kind != flow.Allocation || device.Lost && !u.Target.Many || device.Rebound {
+	if u.Target.Part || device.Kind != flow.Allocation || device.Lost && !u.Target.Many || device.Rebound {
 		return nil
 	}
 	var result *flow.Event
@@ -67,7 +62,7 @@ func (u *upload) lostResult() *flow.Event {
 	if result == nil || u.isUsedOnDevice() {
 		return nil
 	}
-	if next := u.nextOnHost(); next == nil && u.host.Kind != flow.Pointee || next != nil && (next.Kind == flow.Write || next.Work != nil) {
+	if next := nextUse(u.trace, u.index); next == nil && u.host.Kind != flow.Pointee || next != nil && (next.Kind == flow.Write || next.Work != nil) {
 		return nil
 	}
 	return result
@@ -83,7 +78,7 @@ func (u *upload) isUsedOnDevice() bool {
 	for index, event := range u.trace.Events[start:] {
 		switch {
 		case event.Object() != u.device:
-			if event.Kind == flow.Hidden && u.device.Escapes && live {
+			if event.Kind == flow.Hidden && (u.device.Escapes || event.Upsets.Has(flow.AllData)) && live {
 				return true
 			}
 		case event.Kind == flow.Free && start+index > u.index:

@@ -123,6 +123,7 @@ func isContainerData(value *Value) bool { return value.Kind == Address && value.
 func (e *evaluator) projectCall(site *Site, receiver *operand, args []argument) operand {
 	call := site.Call
 	target := callee{routine: call.Callee, declared: call.Interface}
+	e.shareHandlers(args)
 	if e.fortran && call.Callee != nil && call.Callee.Unit() != e.routine.Unit() && link.IsNamesake(call) {
 		target.routine = nil
 	}
@@ -234,6 +235,7 @@ func (e *evaluator) callRoutine(target callee, site *Site, args []argument) oper
 	actuals := make([]actual, len(params))
 	for index, arg := range inOrder(args, params) {
 		actuals[index] = e.passArgument(arg, params[index], implicit)
+		e.convert(arg, params[index])
 	}
 	result := e.replay(summary, site, target.this, actuals)
 	if summary.byReference {

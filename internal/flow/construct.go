@@ -166,6 +166,17 @@ func (e *evaluator) constructRecord(x *ir.Construct, typ *ir.Type, self *Value, 
 	}
 }
 
+// convert gives up on the pointers from which a record is made for a parameter, by a braced list or an implicit constructor.
+func (e *evaluator) convert(arg *argument, param *ir.Variable) {
+	if e.fortran || arg == nil || arg.expr == nil || param.Type.Kind != ir.Named || e.Binder.VarType(param).Record == nil {
+		return
+	}
+	list, isList := arg.expr.(*ir.Construct)
+	if isList && list.Type == nil || e.Binder.TypeOf(arg.expr).Kind == ir.Pointer {
+		e.escape(e.peek(arg.operand), e.siteOf(arg.expr))
+	}
+}
+
 // maxInlining bounds how deep lambdas and default initialisers are evaluated within each other.
 const maxInlining = 12
 

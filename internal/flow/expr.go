@@ -46,6 +46,12 @@ func (e *evaluator) compute(expr ir.Expr) *Value {
 		e.delete(x)
 	case *ir.Lambda:
 		return e.closure(x)
+	case *ir.Opaque:
+		for _, operand := range x.Operands {
+			if value := e.value(operand); !e.fortran {
+				e.escape(value, e.siteOf(operand)) // inline assembly may use what it points to
+			}
+		}
 	default:
 		ir.Children(expr, func(operand *ir.Expr) { e.value(*operand) }, nil)
 	}
@@ -94,12 +100,20 @@ func (e *evaluator) binary(x *ir.Binary) *Value {
 		// It may be a stream that reads into its right operand.
 		op := e.operand(x.Y, anyElement)
 		if op.address != nil && !isNumeric(e.Binder.TypeOf(x.X)) {
+			if VariableOf(x.Y) == nil {
+				e.pass(op.address, e.siteOf(x.Y))
+			}
 			e.forgetGuess(op.address)
 			return Unknown
 		}
 		right = e.read(op)
 	default:
 		right = e.value(x.Y)
+	}
+	if x.Op == ir.Divide || x.Op == ir.ShiftRight || x.Op == ir.BitAnd && (right.Kind != Number || right.Int < 0) {
+		if left.Any(isAddress) {
+			e.escape(left, e.siteOf(x)) // an address that is rounded is no longer followed
+		}
 	}
 	if x.Op == ir.Subtract {
 		e.subtract(operand{expr: x.X, value: left}, operand{expr: x.Y, value: right}, x, e.Binder.TypeOf(x.Y).Kind == ir.Pointer)

@@ -117,6 +117,11 @@ func (v *Value) Same(other *Value) bool {
 	return v.Kind == other.Kind && (v.Kind == Choice && v.Cond == other.Cond || v.Kind == Operation && v.Op == other.Op) && v.X.Same(other.X) && v.Y.Same(other.Y)
 }
 
+// StepsByOne reports whether some variable part of a sum is not scaled by a number.
+func (p Polynomial) StepsByOne() bool {
+	return slices.ContainsFunc(p, func(t term) bool { return t.coefficient == 1 && len(t.factors) > 0 })
+}
+
 // Factors returns the values that a size is made of.
 func (p Polynomial) Factors() (factors []*Value) {
 	for _, t := range p {

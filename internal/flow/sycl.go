@@ -58,6 +58,15 @@ func dependOn(handler *Value, after []Dependence) {
 	}
 }
 
+// shareHandlers allows for a callee's adding dependences to the commands whose handlers it is given.
+func (e *evaluator) shareHandlers(args []argument) {
+	for _, arg := range args {
+		if e.SYCL && VariableOf(arg.expr) != nil {
+			dependOn(e.peek(arg.operand), []Dependence{{On: Unknown}})
+		}
+	}
+}
+
 // queueOf returns the queue that a handler belongs to, the address of one out of an array, and any other value as it is.
 func queueOf(value *Value) *Value {
 	if value.Kind == Element && isQueueLike(value.X) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"offlint/internal/flow"
+	"offlint/internal/ir"
 	"offlint/internal/runtimes"
 	"offlint/internal/runtimes/mpi"
 )
@@ -148,7 +149,7 @@ func (t *tracker) conflictWithPending(event *flow.Event, side side, writes bool)
 			if u.side != side || !writes && !u.writes && !fetchesResult(event, u.event) || !overlaps(earlier.Place, event.Target.Place) {
 				continue
 			}
-			if !byMPI && (t.inOtherParts(u.event, event) || t.inOtherElements(u.event, event)) {
+			if !byMPI && (isSignal(event) || t.inOtherParts(u.event, event) || t.inOtherElements(u.event, event)) {
 				continue
 			}
 			if isAtomic(event) && isAtomic(u.event) {
@@ -181,6 +182,19 @@ func kindOfClash(event *flow.Event, pending *work) Kind {
 		return NotWaitedFor
 	}
 	return Unordered
+}
+
+// isSignal reports whether the host uses data through a volatile pointer, as it does to talk to a running kernel.
+func isSignal(use *flow.Event) bool {
+	if use.Work != nil || !use.IsAccess() {
+		return false
+	}
+	pointer := flow.WithoutSubscripts(use.Expr)
+	if target, isUnary := pointer.(*ir.Unary); isUnary {
+		pointer = target.X
+	}
+	variable := flow.VariableOf(pointer)
+	return variable != nil && variable.Attributes.Has(ir.Volatile)
 }
 
 // isAtomic reports whether a kernel updates data through a library call, as it does only with atomics.

@@ -208,6 +208,7 @@ func (r *reader) structuredBinding(s specifiers, part run, base *ir.Type) []ir.D
 			r.fail(reasonSyntax)
 		}
 		v := r.variable(s, declarator{name: name, typ: ir.Unknown})
+		v.Attributes |= whole.Attributes & ir.ByReference
 		r.bind(v.Name, local{variable: v})
 		at := ir.Node{Span: v.Span}
 		items = append(items, ir.Declared{Var: v, Init: &ir.Member{Node: at, Base: &ir.Name{Node: at, Var: whole}, Name: strconv.Itoa(len(items) - 1)}})
