@@ -32,4 +32,23 @@ func checkStaleDeviceRead(pass *checks.Pass, trace *flow.Trace) {
 			Help:    fmt.Sprintf("Send it after the write, with `%s`.", updateFor(conflict, ir.UpdateDevice)),
 		})
 	}
+	for _, conflict := range pass.Conflicts(state.Overwritten) {
+		reportOverwritten(pass, conflict)
+	}
+}
+
+// reportOverwritten speaks of a copy back, which reads the device copy too.
+func reportOverwritten(pass *checks.Pass, conflict state.Conflict) {
+	unmap, write := conflict.Event, conflict.Cause
+	related := checks.Event(write, "written here, on the host")
+	if conflict.Third != nil {
+		related = append(related, checks.Event(conflict.Third, "this reads the older values")...)
+	}
+	pass.ReportUnless(checks.Excuse{UnifiedMemory: true, Cited: write.Span}, &checks.Finding{
+		Level:   checks.Warning,
+		Message: fmt.Sprintf("copying %s back overwrites what the host has written with the device's older values", checks.NameOf(unmap.Expr)),
+		Span:    unmap.Span,
+		Related: slices.Concat(related, checks.Calls(unmap.Via)),
+		Help:    fmt.Sprintf("Send the values after the write, with `%s`, or write them once the data is back.", updateFor(conflict, ir.UpdateDevice)),
+	})
 }

@@ -36,11 +36,23 @@ func checkStaleHostRead(pass *checks.Pass, trace *flow.Trace) {
 			finding.Message = fmt.Sprintf("%s reads %s while a SYCL buffer, which a kernel has written, still holds it", checks.Reader(read), name)
 			finding.Help = "A buffer writes back only when it is destroyed. Read through a `host_accessor`, or end the buffer's scope first."
 		}
+		if hasDeviceTwin(trace, read) {
+			finding.Level = checks.Warning
+			finding.Help += " If this branch is only for runs without a device, make it stop in the others."
+		}
 		pass.ReportUnless(checks.Excuse{UnifiedMemory: write.Kind != flow.Lend}, finding)
 	}
 	for _, conflict := range pass.Conflicts(state.Dropped) {
 		reportDropped(pass, trace, conflict)
 	}
+}
+
+// hasDeviceTwin reports whether another branch of a read's routine uses the data in a kernel. Runs with a device may always take that one.
+func hasDeviceTwin(trace *flow.Trace, read *flow.Event) bool {
+	return slices.ContainsFunc(trace.Events, func(other *flow.Event) bool {
+		return other.Object() == read.Object() && other.InKernel() && !trace.Overlap(other.When, read.When) &&
+			(other.Via == nil) == (read.Via == nil) && (other.Via == nil || other.Via.Call == read.Via.Call)
+	})
 }
 
 // reportDropped speaks of a read that is out of sight, and so yields to a finding that shows one.

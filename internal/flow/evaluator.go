@@ -69,6 +69,7 @@ type evaluator struct {
 	events  []*Event
 	epoch   int32 // counts the events that are not accesses
 	regions []*Region
+	beats   []beat
 
 	settings   []Setting
 	lastUnseen *Event // since the last call of MPI
@@ -180,7 +181,7 @@ func newEvaluator(routine *ir.Routine, context Context) *evaluator {
 }
 
 func (e *evaluator) trace() *Trace {
-	return &Trace{Logic: e.Logic, Routine: e.routine, Events: e.events, Regions: e.regions, Model: e.Model, Returns: e.when, DefaultKinds: e.DefaultKinds, Unfollowed: e.closures > e.inlined || e.inlined > maxInlined}
+	return &Trace{Logic: e.Logic, Routine: e.routine, Events: e.events, Regions: e.regions, beats: e.beats, Model: e.Model, Returns: e.when, DefaultKinds: e.DefaultKinds, Unfollowed: e.closures > e.inlined || e.inlined > maxInlined}
 }
 
 // under evaluates code that runs only if a condition holds, and then carries on with both cases.

@@ -255,6 +255,7 @@ type Trace struct {
 	Model MemoryModel
 	// Returns is the condition that the routine comes to its end, and does not stop the program.
 	Returns Cond
+	beats   []beat
 	DefaultKinds
 }
 

@@ -20,6 +20,7 @@ type replayer struct {
 	assumedTarget *Value
 	// swept says that the callee may have done anything to the data that it was given.
 	swept bool
+	whens [][2]Cond // see within
 
 	translation
 	calls map[*MPICall]*MPICall
@@ -68,7 +69,7 @@ func (r *replayer) replayRegistrations() {
 
 func (r *replayer) replayEvents() {
 	for _, original := range r.summary.events {
-		when := r.And(r.when, r.cond(original.When))
+		when := r.within(original.When)
 		if when == Never || r.silent || original.Work != nil && r.work == nil && r.works[original.Work] == nil {
 			continue
 		}
@@ -93,6 +94,18 @@ func (r *replayer) replayEvents() {
 		}
 		r.replayEvent(original, event)
 	}
+}
+
+// within returns the condition of one of the callee's events. Equal ones must stay equal, even where they are too large to work out.
+func (r *replayer) within(cond Cond) Cond {
+	if cond == Always {
+		return r.when
+	}
+	index := slices.IndexFunc(r.whens, func(pair [2]Cond) bool { return pair[0] == cond })
+	if index < 0 {
+		index, r.whens = len(r.whens), append(r.whens, [2]Cond{cond, r.And(r.when, r.cond(cond))})
+	}
+	return r.whens[index][1]
 }
 
 func (r *replayer) replayEvent(original *Event, event Event) {

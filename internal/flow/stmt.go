@@ -113,6 +113,7 @@ func (e *evaluator) branch(stmt *ir.If) {
 	cond := Never
 	if e.when != Never {
 		cond = e.branchCondition(stmt.Cond)
+		e.noteBeat(stmt, cond)
 	}
 	if stmt.Masked {
 		e.block(stmt.Then)

@@ -33,6 +33,8 @@ type data struct {
 	unused []fact
 	// dropped is the Unmap that took the last of those away with the device copy.
 	dropped *flow.Event
+	// overwritten is a write on the host, and the Unmap that put the device's older values in its place.
+	overwritten *Conflict
 }
 
 func (t *tracker) dataOf(object *flow.Object) *data {

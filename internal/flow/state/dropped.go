@@ -34,13 +34,36 @@ func (t *tracker) checkDropped(d *data, use *flow.Event) {
 	}
 }
 
+// noteOverwritten remembers a copy back that undoes what the host wrote after the device last had the data.
+func (t *tracker) noteOverwritten(unmap *flow.Event, d *data) {
+	write := t.against(d.newerOnHost, unmap)
+	if write != nil && t.again == nil && write.Target.Place.Within(unmap.Target.Place) && t.Implies(write.When, unmap.When) {
+		d.overwritten = &Conflict{Kind: Overwritten, Event: unmap, Cause: write}
+	}
+}
+
+// checkOverwritten reports such a copy if the next thing that happens to the data is a read, or the return to a caller.
+func (t *tracker) checkOverwritten(d *data, next *flow.Event) {
+	lost := *d.overwritten
+	if next != nil && (next.Kind == flow.Unmap || next.IsAccess() && !overlaps(next.Target.Place, lost.Cause.Target.Place)) {
+		return
+	}
+	if d.overwritten, lost.Third = nil, next; next == nil || next.Kind == flow.Read && !next.OnDevice() && t.Overlap(next.When, lost.Cause.When) {
+		t.conflict(lost)
+	}
+}
+
 // checkResults looks at the arguments and static variables at the routine's end.
 func (t *tracker) checkResults() {
 	for _, event := range t.Events {
 		if event.Kind != flow.Unmap || t.Routine.Traits.Has(ir.Main) {
 			continue
 		}
-		if d := t.data[event.Object()]; d != nil && d.dropped == event && mayBeResult(d.object) {
+		switch d := t.data[event.Object()]; {
+		case d == nil || !mayBeResult(d.object):
+		case d.overwritten != nil:
+			t.checkOverwritten(d, nil)
+		case d.dropped == event:
 			t.checkDropped(d, nil)
 		}
 	}

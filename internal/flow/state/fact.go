@@ -40,9 +40,18 @@ func factOf(event *flow.Event) fact { return fact{event: event, when: event.When
 
 // bites reports whether a fact counts against an event.
 func (t *tracker) bites(f fact, event *flow.Event) bool {
-	use := event.When
+	use := t.chanceOf(f, event)
 	// Two unrelated conditions may well exclude each other in ways that cannot be seen.
-	return t.mayBite(f, use) && (t.again == nil || t.Implies(t.again.Repeats, f.when)) && (t.Implies(use, f.when) || t.Implies(f.when, use))
+	return t.mayBite(f, use) && (t.again == nil || t.Implies(t.again.Repeats, f.when)) && (t.Implies(use, f.when) || t.Implies(f.when, use) || t.Implies(f.when, t.WhenDue(event)))
+}
+
+// chanceOf returns the condition under which an event is held against a fact. What an output every
+// so many steps does for itself is no protection for code that runs at other steps.
+func (t *tracker) chanceOf(f fact, event *flow.Event) flow.Cond {
+	if f.doubt == flow.Never || t.again != nil {
+		return event.When
+	}
+	return t.OffBeat(event)
 }
 
 func (t *tracker) mayBite(f fact, use flow.Cond) bool {
@@ -54,10 +63,7 @@ func (t *tracker) bitesSomewhere(f fact, event *flow.Event) bool {
 	if t.bites(f, event) {
 		return true
 	}
-	if !t.mayBite(f, event.When) {
-		return false
-	}
-	use, made := t.OnSomePass(event.When), t.OnSomePass(f.when)
+	use, made := t.OnSomePass(t.chanceOf(f, event)), t.OnSomePass(f.when)
 	return (t.again == nil || f.event.Work != nil && t.Implies(t.again.Repeats, f.event.Work.When) && t.Implies(f.event.Work.When, made)) &&
 		(t.Implies(use, made) || t.Implies(made, use))
 }
@@ -78,6 +84,9 @@ func (t *tracker) undo(f *fact, when flow.Cond) bool {
 // wearDown is undo for a fact whose loss costs only findings. Its condition grows with each dent, so it takes only so many.
 func (t *tracker) wearDown(f *fact, when flow.Cond) bool {
 	before := f.when
+	if t.Overlap(f.when, when) {
+		when = t.Coarsened(when)
+	}
 	if !t.undo(f, when) && (f.when != before || t.hiding) {
 		f.dents++
 	}
@@ -110,7 +119,7 @@ func (t *tracker) repair(facts *[]fact, place *flow.Place, when flow.Cond) {
 func (t *tracker) against(facts []fact, event *flow.Event) *flow.Event {
 	var joined fact
 	for _, f := range slices.Backward(facts) {
-		if !overlaps(f.event.Target.Place, event.Target.Place) || !mayMeet(f.event, event) || !t.mayBite(f, event.When) || t.awaitsLaterPass(f, event) {
+		if !overlaps(f.event.Target.Place, event.Target.Place) || !mayMeet(f.event, event) || !t.mayBite(f, t.chanceOf(f, event)) || t.awaitsLaterPass(f, event) {
 			continue
 		}
 		if t.bitesSomewhere(f, event) {

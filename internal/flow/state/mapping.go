@@ -109,6 +109,9 @@ func (t *tracker) unmapData(event *flow.Event, d *data) {
 	case motion.MovesOut() && (remains != present || motion.Always):
 		t.transfer(event, toHost)
 		t.repair(&d.newerOnDevice, place, when)
+		if wasMappedHere && !event.Target.Part && !event.Target.Many && t.hasTwoCopies(d.object) {
+			t.noteOverwritten(event, d)
+		}
 		d.unused = nil
 	case motion.MovesOut():
 		d.idle = idle(event)

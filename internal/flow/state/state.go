@@ -8,7 +8,9 @@ package state
 
 import (
 	"offlint/internal/flow"
+	"offlint/internal/lists"
 	"offlint/internal/runtimes"
+	"offlint/internal/source"
 )
 
 // Kind is a kind of disagreement. Each comment says what a Conflict's Event and Cause are.
@@ -19,6 +21,7 @@ const (
 	StaleOnHost       Kind = iota // a read on the host; the write on the device, or the Lend
 	StaleOnDevice                 // a read on the device; the write on the host
 	Dropped                       // an Unmap that copies nothing back; a write on the device that nothing has used. Third is a call that gets the data.
+	Overwritten                   // an Unmap that copies back older values; the write on the host. Third is a later read.
 	Uninitialized                 // a read on the device; the Map or Allocate that made the copy
 	CopiedBackwards               // a copy's read of device memory that was never written; the Allocate
 	NotPresent                    // a Map, or an access under default(present); none
@@ -78,6 +81,7 @@ type reportKey struct {
 	kind       Kind
 	cause, use *flow.Site
 	place      *flow.Object
+	call       source.Span
 }
 
 // Follow goes through a trace, and through each loop twice.
@@ -184,6 +188,9 @@ func (t *tracker) apply(event *flow.Event) {
 }
 
 func (t *tracker) applyToData(event *flow.Event, d *data) {
+	if d.overwritten != nil {
+		t.checkOverwritten(d, event)
+	}
 	d.blank = d.blank && (event.Kind == flow.Read || event.Kind != flow.Map && event.Kind != flow.Unmap && event.OnDevice() || event.Clause != nil && !event.Motion.CopiesBack() && event.Kind != flow.Pass)
 	switch {
 	case event.Kind == flow.Move || event.Kind == flow.Subtract || event.Kind == flow.Overstep || event.Kind == flow.Claim:
@@ -221,12 +228,23 @@ func (t *tracker) conflict(conflict Conflict) {
 	key := reportKey{kind: conflict.Kind, place: conflict.Event.Object()}
 	if conflict.Kind == NotWaitedFor || conflict.Kind == Unordered {
 		key.cause, key.place = conflict.Cause.Work.Site, nil
+		if via := conflict.Cause.Via; via != nil && conflict.Event.Via == nil {
+			key.call = via.Call // each call that leaves the work pending needs a wait of its own
+		}
 		if conflict.Cause.Work.Runtime == runtimes.MPI {
 			key.place, key.use = conflict.Event.Object(), conflict.Event.Site
 		}
 	}
-	if !t.reported[key] {
-		t.reported[key], conflict.Again = true, t.again != nil
+	if !t.reported[key] && !t.needsSameWait(conflict) {
+		conflict.Again = t.again != nil
 		t.report.Conflicts = append(t.report.Conflicts, conflict)
 	}
+	t.reported[key] = true
+}
+
+// needsSameWait reports whether the last conflict is of the same directive with work on the same queue.
+func (t *tracker) needsSameWait(conflict Conflict) bool {
+	last := lists.Last(t.report.Conflicts)
+	return conflict.Kind == NotWaitedFor && last.Kind == NotWaitedFor && conflict.Event.Directive != nil &&
+		last.Event.Directive == conflict.Event.Directive && last.Cause.Work.Queue == conflict.Cause.Work.Queue
 }

@@ -52,7 +52,9 @@ func (t *tracker) pass(event *flow.Event, d *data) {
 
 // applyOmitted undoes what the uses that a callee's summary leaves out may have undone.
 func (t *tracker) applyOmitted(omits flow.Omission, d *data, when flow.Cond) {
-	t.forgetUses(d.object)
+	if omits.Has(flow.Transfers) {
+		t.forgetUses(d.object)
+	}
 	if omits.Has(flow.DeviceReads) {
 		d.unused = nil
 	}

@@ -1,0 +1,97 @@
+package flow
+
+import (
+	"slices"
+
+	"offlint/internal/ir"
+)
+
+// beat is a branch that a loop takes every so many passes, to do some work of its own: a check, an output, a restart file.
+type beat struct {
+	entered, due Cond
+	period       *ir.Variable
+	loop         *Loop
+}
+
+// maxBeats bounds those of one routine.
+const maxBeats = 16
+
+// noteBeat records a branch whose condition takes a remainder by a variable.
+func (e *evaluator) noteBeat(stmt *ir.If, due Cond) {
+	if e.loop == nil || e.work != nil || due <= Always || len(e.beats) >= maxBeats {
+		return
+	}
+	if period := periodOf(stmt.Cond); period != nil && !onlySynchronizes(stmt.Then) {
+		e.beats = append(e.beats, beat{e.when, due, period, e.loop})
+	}
+}
+
+func periodOf(cond ir.Expr) (period *ir.Variable) {
+	ir.Inspect(cond, func(node ir.Syntax) bool {
+		var divisor ir.Expr
+		if operation, is := node.(*ir.Binary); is && operation.Op == ir.Remainder {
+			divisor = operation.Y
+		} else if call, is := node.(*ir.Call); is && len(call.Args) == 2 && (call.External == "mod" || call.External == "modulo") {
+			divisor = call.Args[1].Value
+		}
+		if divisor != nil {
+			ir.Inspect(divisor, func(node ir.Syntax) bool {
+				expr, _ := node.(ir.Expr)
+				if variable := VariableOf(expr); variable != nil && period == nil && !variable.Attributes.Has(ir.Constant) {
+					period = variable
+				}
+				return period == nil
+			})
+		}
+		return period == nil
+	})
+	return period
+}
+
+// onlySynchronizes reports whether a branch may be there for the sake of later code: it has nothing but directives, or a single call.
+func onlySynchronizes(body *ir.Block) bool {
+	others := slices.DeleteFunc(slices.Clone(body.Stmts), func(stmt ir.Stmt) bool {
+		_, isDirective := stmt.(*ir.Directive)
+		return isDirective
+	})
+	return len(others) == 0 || len(body.Stmts) == 1
+}
+
+// OffBeat returns the condition that an event happens on a pass where the periodic branches of other periods are not due.
+func (t *Trace) OffBeat(event *Event) Cond {
+	when := event.When
+	for _, other := range t.beats {
+		isOwn := func(own beat) bool { return own.period == other.period && t.Implies(event.When, own.due) }
+		if event.Loop.isWithin(other.loop) && !slices.ContainsFunc(t.beats, isOwn) {
+			when = t.Without(when, other.due)
+		}
+	}
+	return when
+}
+
+// WhenDue returns the condition under which an event happens sooner or later. When a periodic branch is due has nothing to do with other tests.
+func (t *Trace) WhenDue(event *Event) Cond {
+	for _, own := range t.beats {
+		if event.Loop.isWithin(own.loop) && event.When == t.And(own.entered, own.due) {
+			return own.entered
+		}
+	}
+	return event.When
+}
+
+// Coarsened returns, for a large condition within a periodic branch, that of the whole branch; any other as it is.
+func (t *Trace) Coarsened(cond Cond) Cond {
+	for _, around := range t.beats {
+		if t.exceeds(cond, maxCondSize) && t.Implies(cond, around.due) {
+			return t.And(around.entered, around.due)
+		}
+	}
+	return cond
+}
+
+func (l *Loop) isWithin(outer *Loop) bool {
+	for l != nil && l != outer {
+		l = l.Parent
+	}
+	return l != nil
+}
