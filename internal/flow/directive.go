@@ -97,8 +97,8 @@ func (e *evaluator) hostConstruct(site *Site, enabled Cond) {
 	if traits.Has(ir.Allocator) && e.allocator == nil {
 		e.allocator = directive
 	}
-	// A loop directive between a routine's kernels was meant for the device, and has a rule of its own.
-	if directive.Family == ir.OpenACC && traits.Has(ir.SharedLoop) && slices.ContainsFunc(e.events, (*Event).IsKernel) {
+	// A loop directive among a routine's kernels and data clauses was meant for the device, and has a rule of its own.
+	if directive.Family == ir.OpenACC && traits.Has(ir.SharedLoop) && slices.ContainsFunc(e.events, func(event *Event) bool { return event.IsKernel() || event.Kind == Map }) {
 		e.unplaced = true
 	}
 	e.enterThreads(directive, enabled)

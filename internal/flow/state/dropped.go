@@ -1,6 +1,8 @@
 package state
 
 import (
+	"slices"
+
 	"offlint/internal/flow"
 	"offlint/internal/ir"
 )
@@ -37,9 +39,20 @@ func (t *tracker) checkDropped(d *data, use *flow.Event) {
 // noteOverwritten remembers a copy back that undoes what the host wrote after the device last had the data.
 func (t *tracker) noteOverwritten(unmap *flow.Event, d *data) {
 	write := t.against(d.newerOnHost, unmap)
-	if write != nil && t.again == nil && write.Target.Place.Within(unmap.Target.Place) && t.Implies(write.When, unmap.When) {
+	if write == nil || t.again != nil || t.reported[reportKey{kind: StaleOnHost, place: d.object}] {
+		return
+	}
+	if write.Target.Place.Within(unmap.Target.Place) && t.Implies(write.When, unmap.When) && !t.isReadOnHostAfter(write, unmap) {
 		d.overwritten = &Conflict{Kind: Overwritten, Event: unmap, Cause: write}
 	}
+}
+
+// isReadOnHostAfter reports whether the host has made use of what it wrote, as of a work array, before some event.
+func (t *tracker) isReadOnHostAfter(write, end *flow.Event) bool {
+	from, to := slices.Index(t.Events, write), slices.Index(t.Events, end)
+	return slices.ContainsFunc(t.Events[min(from, to):to], func(event *flow.Event) bool {
+		return event.Object() == write.Object() && (event.Kind == flow.Read || event.Kind == flow.Pass) && !event.OnDevice()
+	})
 }
 
 // checkOverwritten reports such a copy if the next thing that happens to the data is a read, or the return to a caller.

@@ -48,7 +48,7 @@ func (t *tracker) bites(f fact, event *flow.Event) bool {
 // chanceOf returns the condition under which an event is held against a fact. What an output every
 // so many steps does for itself is no protection for code that runs at other steps.
 func (t *tracker) chanceOf(f fact, event *flow.Event) flow.Cond {
-	if f.doubt == flow.Never || t.again != nil {
+	if f.doubt == nil || t.again != nil {
 		return event.When
 	}
 	return t.OffBeat(event)
