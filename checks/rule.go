@@ -43,6 +43,8 @@ type Rule struct {
 	// Pooled says that Trace does not depend on the order of events, and so can also
 	// check the uses of a static or member pointer, gathered from all over the program.
 	Pooled bool
+	// Unsent checks a static variable that the host writes and a kernel reads, and that nothing in the program sends to the device. It may be nil.
+	Unsent func(*Pass, flow.StaticUse)
 	// OffloadOnly says that Trace needs neither MPI's calls nor what host code has done to mapped data.
 	OffloadOnly bool
 	// Unit checks a file that holds offload or MPI code. It may be nil.

@@ -2,13 +2,10 @@
 package mapping
 
 import (
-	"slices"
-
 	"offlint/checks"
 	"offlint/internal/flow"
 	"offlint/internal/flow/state"
 	"offlint/internal/ir"
-	"offlint/internal/runtimes"
 )
 
 // Rules lists the group's rules.
@@ -43,9 +40,10 @@ func explanation(conflict state.Conflict) []checks.Location {
 
 // updateFor spells the update that a conflict lacks.
 func updateFor(conflict state.Conflict, role ir.ClauseRole) string {
-	openMP := slices.ContainsFunc([]*flow.Event{conflict.Event, conflict.Cause, conflict.Third}, func(event *flow.Event) bool {
-		return event != nil && event.DeviceRuntime() == runtimes.OpenMP
-	})
+	return updateIn(familyOf(conflict.Event, conflict.Cause, conflict.Third) == ir.OpenMP, role)
+}
+
+func updateIn(openMP bool, role ir.ClauseRole) string {
 	switch {
 	case openMP && role == ir.UpdateHost:
 		return "omp target update from"

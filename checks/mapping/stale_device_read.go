@@ -10,6 +10,7 @@ import (
 	"offlint/internal/flow"
 	"offlint/internal/flow/state"
 	"offlint/internal/ir"
+	"offlint/internal/runtimes"
 )
 
 //go:embed stale_device_read.md
@@ -18,7 +19,7 @@ var staleDeviceReadPage string
 // StaleDeviceRead finds reads on the device of data that was last written on the host.
 var StaleDeviceRead = &checks.Rule{
 	Name: "stale-device-read", Group: checks.Mapping, Level: checks.Error, Page: staleDeviceReadPage,
-	Flow: true, Trace: checkStaleDeviceRead,
+	Flow: true, Trace: checkStaleDeviceRead, Unsent: checkUnsent,
 }
 
 func checkStaleDeviceRead(pass *checks.Pass, trace *flow.Trace) {
@@ -50,5 +51,16 @@ func reportOverwritten(pass *checks.Pass, conflict state.Conflict) {
 		Span:    unmap.Span,
 		Related: slices.Concat(related, checks.Calls(unmap.Via)),
 		Help:    fmt.Sprintf("Send the values after the write, with `%s`, or write them once the data is back.", updateFor(conflict, ir.UpdateDevice)),
+	})
+}
+
+// checkUnsent needs no order of events, and so yields to a finding that shows one.
+func checkUnsent(pass *checks.Pass, use flow.StaticUse) {
+	pass.ReportUnless(checks.Excuse{UnifiedMemory: true, Cited: use.HostWrite}, &checks.Finding{
+		Level:   checks.Warning,
+		Message: fmt.Sprintf("the kernel reads the device copy of `%s`, but nothing in the program sends it what the host writes", use.Var.Name),
+		Span:    use.DeviceRead,
+		Related: []checks.Location{{Span: use.HostWrite, Label: "written here, on the host"}, {Span: use.Made, Label: "it has a device copy of its own"}},
+		Help:    fmt.Sprintf("Send it after the write, with `%s`.", updateIn(use.Runtime == runtimes.OpenMP, ir.UpdateDevice)),
 	})
 }

@@ -138,6 +138,7 @@ func (e *Engine) Run(ctx context.Context, program *link.Program, focus Focus) Re
 	if !focus.Shallow && ctx.Err() == nil {
 		r.analyseRankReaders(focus)
 		r.checkPools()
+		r.checkUnsent(focus)
 	}
 	r.analyseWitnesses()
 	r.checkLater()

@@ -51,22 +51,28 @@ type place struct {
 	span source.Span
 }
 
+// citation is a place that a group's finding gives as evidence.
+type citation struct {
+	group checks.Group
+	span  source.Span
+}
+
 // withoutRepeats drops the reports that a caller has cleared, and those that only repeat a callee's at the call.
 func (r *run) withoutRepeats(all []reported) []reported {
-	cleared, taken, cited := map[place]bool{}, map[place]bool{}, map[place]checks.Level{}
+	cleared, taken, cited := map[place]bool{}, map[place]bool{}, map[citation]checks.Level{}
 	for _, at := range r.cleared {
 		cleared[at] = true
 	}
 	for _, report := range all {
 		taken[place{report.Finding.Rule, report.Finding.Span}] = true
 		for _, related := range report.Finding.Related {
-			at := place{report.Finding.Rule, related.Span}
+			at := citation{report.Finding.Rule.Group, related.Span}
 			cited[at] = max(cited[at], report.Finding.Level)
 		}
 	}
 	return slices.DeleteFunc(all, func(report reported) bool {
 		rule := report.Finding.Rule
-		return cleared[place{rule, report.Finding.Span}] || cited[place{rule, report.Unless.Cited}] > report.Finding.Level ||
+		return cleared[place{rule, report.Finding.Span}] || cited[citation{rule.Group, report.Unless.Cited}] > report.Finding.Level ||
 			slices.ContainsFunc(report.Unless.ReportedAt, func(span source.Span) bool { return taken[place{rule, span}] && !cleared[place{rule, span}] })
 	})
 }

@@ -56,6 +56,7 @@ type analysed struct {
 	calls         []dependency
 	concerns      flow.Concerns
 	maps          []flow.Mapped
+	statics       []flow.StaticUse
 	holdsMappings bool
 	openPointers  []*ir.Variable
 	situation     situation
@@ -185,7 +186,7 @@ func (r *run) analyse(w *worker, n *node) *analysed {
 	var trace *flow.Trace
 	trace, result.summary = flow.Analyze(n.routine, bound.Body, context)
 	result.concerns, result.maps = result.summary.Concerns(), trace.Mapped()
-	result.holdsMappings = trace.HoldsMappings()
+	result.holdsMappings, result.statics = trace.HoldsMappings(), trace.StaticUses()
 	result.openPointers = openPointersOf(n, result.summary)
 	follow := sync.OnceValue(func() *state.Report { return state.Follow(trace) })
 	kernels := sync.OnceValue(func() *sharing.Facts {
