@@ -145,6 +145,8 @@ func (e *evaluator) projectCall(site *Site, receiver *operand, args []argument) 
 		callable := e.value(call.Fun)
 		if callable.Kind != Closure {
 			e.unseen(site)
+		} else if callable.detail.lambda != nil && e.located == ir.Expr(call) {
+			return operand{address: e.inline(callable, args, true)}
 		}
 		return operand{value: e.invoke(callable, site, args)}
 	}
@@ -256,6 +258,8 @@ func (e *evaluator) passArgument(arg *argument, param *ir.Variable, byAddress bo
 		return actual{value: zero}
 	case arg == nil && param.Init != nil && !param.Attributes.Has(ir.ByReference):
 		return actual{value: e.declaredValue(param.Scope, param.Init)}
+	case arg == nil && e.SYCL && isEmptyList(param.Init):
+		return actual{value: e.temporary(listOf(nil))}
 	case arg == nil:
 		return actual{value: Unknown}
 	case hasDescriptor(param) && hasDescriptor(VariableOf(arg.expr)):

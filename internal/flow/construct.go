@@ -108,6 +108,9 @@ func (e *evaluator) construct(x *ir.Construct, self *Value) *Value {
 		if typ.Kind != ir.UnknownType {
 			return zero
 		}
+		if e.SYCL && x.Type == nil {
+			return listOf(nil)
+		}
 	default:
 		return e.list(args)
 	}

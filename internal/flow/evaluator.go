@@ -77,7 +77,7 @@ type evaluator struct {
 	when  Cond // under which the current statement runs
 	frame *frame
 	surroundings
-	assigned ir.Expr // the target of the latest assignment
+	located ir.Expr // the latest expression that was assigned to, or whose address was taken
 
 	closures, inlined int // lambdas made and evaluated so far
 }

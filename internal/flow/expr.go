@@ -70,6 +70,7 @@ func (e *evaluator) literal(literal *ir.Literal) *Value {
 
 func (e *evaluator) unary(x *ir.Unary) *Value {
 	if x.Op == ir.AddressOf {
+		e.located = x.X
 		target := e.operand(x.X, exactElement)
 		if target.address == nil && target.value.Kind == Closure {
 			return target.value
@@ -144,7 +145,7 @@ func (e *evaluator) assign(x *ir.Assign) *Value {
 	if variable := VariableOf(x.Target); variable != nil && variable.Attributes.Has(ir.Allocatable) {
 		e.allocateOnAssignment(x.Target, variable)
 	}
-	e.assigned = x.Target
+	e.located = x.Target
 	target := e.operand(x.Target, anyElement)
 	old := Unknown
 	if x.Op != ir.NoOp {

@@ -51,7 +51,7 @@ func (e *evaluator) invoke(callable *Value, site *Site, args []argument) *Value 
 	callable = e.narrow(callable, e.when)
 	switch typ := typeOfValue(callable); {
 	case callable.Kind == Closure && callable.detail.lambda != nil:
-		return e.inline(callable, args)
+		return e.inline(callable, args, false)
 	case callable.Kind == Closure:
 		routine := callable.detail.routine
 		return e.read(e.callRoutine(callee{routine: routine, declared: routine}, site, args).withExpr(site))
@@ -109,8 +109,8 @@ func (e *evaluator) settled(args []argument) []argument {
 	return values
 }
 
-// inline evaluates a lambda's body in place.
-func (e *evaluator) inline(closure *Value, args []argument) *Value {
+// inline evaluates a lambda's body in place. One that returns a reference gives an address.
+func (e *evaluator) inline(closure *Value, args []argument, byReference bool) *Value {
 	if e.inlined++; e.depth >= maxInlining || e.inlined > maxInlined {
 		return Unknown
 	}
@@ -119,7 +119,7 @@ func (e *evaluator) inline(closure *Value, args []argument) *Value {
 	for index, arg := range inOrder(args, lambda.Params) {
 		values[index] = e.passArgument(arg, lambda.Params[index], false).value
 	}
-	outer, inner := e.frame, &frame{}
+	outer, inner := e.frame, &frame{byReference: byReference}
 	e.frame = inner
 	e.nested(func() {
 		e.depth++

@@ -326,7 +326,7 @@ func (e *evaluator) useElementBy(call *ir.Call, element operand) {
 	if _, isElement := element.expr.(*ir.Index); !isElement || element.address == nil || !runtimes.IsComponent(call.External) {
 		return
 	}
-	if len(call.Args) > 0 || e.assigned == ir.Expr(call) {
+	if len(call.Args) > 0 || e.located == ir.Expr(call) {
 		e.assignTo(element, Unknown)
 	} else {
 		e.read(element)

@@ -160,28 +160,39 @@ func (e *evaluator) isQueue(expr ir.Expr) bool {
 
 // dependencesIn returns the events that an argument holds.
 func (e *evaluator) dependencesIn(arg argument) []Dependence {
-	var after []Dependence
-	var add func(*Value)
-	add = func(value *Value) {
-		switch {
-		case value.Kind == List:
-			for _, part := range value.detail.fields {
-				add(part.value)
-			}
-		case value.Kind == Reduction || value == zero:
-		case value.Kind == Address && value.Object().Kind != Handle:
-			// A vector of them. One from outside the loop may get more in each pass.
-			if list := eventsIn(value.Object()); list != nil && list.loop == e.loop && value.X == nil {
-				add(listOf(list.values))
-			} else {
-				after = append(after, Dependence{On: Unknown})
-			}
-		default:
-			after = append(after, Dependence{On: value})
+	return e.appendEvents(nil, e.peek(arg.operand))
+}
+
+// appendEvents adds an event, or those of a list or a vector.
+func (e *evaluator) appendEvents(after []Dependence, value *Value) []Dependence {
+	switch {
+	case value.Kind == List:
+		for _, part := range value.detail.fields {
+			after = e.appendEvents(after, part.value)
 		}
+		return after
+	case value.Kind == Reduction || value == zero:
+		return after
+	case value.Kind == Address && value.Object().Kind != Handle:
+		// A vector from outside the loop may get more in each pass.
+		if list := eventsIn(value.Object()); list != nil && list.loop == e.loop && value.X == nil {
+			return e.appendEvents(after, listOf(list.values))
+		}
+		value = Unknown
 	}
-	add(e.peek(arg.operand))
-	return after
+	return append(after, Dependence{On: value})
+}
+
+// spreadEvents replaces each list that a caller has given a SYCL command by the events in it.
+func (e *evaluator) spreadEvents(detail *Detail) {
+	if !detail.Token.IsCommand() {
+		return
+	}
+	given := detail.After
+	detail.After = nil
+	for _, dependence := range given {
+		detail.After = e.appendEvents(detail.After, dependence.On)
+	}
 }
 
 // listOf returns the value of a braced list.
@@ -245,4 +256,9 @@ func (e *evaluator) findRow(query runtimes.Query, call *ir.Call) *runtimes.Row {
 		}
 	}
 	return e.Runtimes.Find(query)
+}
+
+func isEmptyList(expr ir.Expr) bool {
+	list, isList := expr.(*ir.Construct)
+	return isList && list.Braces && len(list.Args) == 0
 }

@@ -161,6 +161,7 @@ func (r *replayer) detail(original *Detail) *Detail {
 	for index := range detail.After {
 		detail.After[index].On = r.translate(detail.After[index].On)
 	}
+	r.spreadEvents(&detail)
 	return &detail
 }
 

@@ -15,7 +15,8 @@ import (
 //	name,name (role role ...) action [space] [async] [drains]
 //
 // in the words of terms.go. A name may hold letters to choose from, as in
-// cublas[SD]axpy. The first row that fits a call counts.
+// cublas[SD]axpy. The first row that fits a call counts. The keyword "symbol"
+// marks a variable of the device, and "result" an output of one element.
 //
 //go:embed tables/*.txt
 var tables embed.FS

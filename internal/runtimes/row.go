@@ -95,6 +95,11 @@ func (r *Row) WaitsBeforeFree() bool { return r.drains || r.Runtime != Host && r
 // GivesValues reports whether an allocation's memory comes filled.
 func (r *Row) GivesValues() bool { return r.fromUser || r.Name == "calloc" || r.Name == "realloc" }
 
+// WritesOneValue reports whether all that a call writes is a single element.
+func (r *Row) WritesOneValue() bool {
+	return slices.ContainsFunc(r.Args, func(arg Arg) bool { return arg.Keyword == "result" })
+}
+
 // TakesSymbol reports whether an argument is a variable of the device, which is given by its name and not by its address.
 func (r *Row) TakesSymbol(position int) bool {
 	return position < len(r.Args) && r.Args[position].Keyword == "symbol"

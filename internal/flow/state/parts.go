@@ -13,15 +13,18 @@ func (t *tracker) inOtherParts(a, b *flow.Event) bool {
 		return false
 	}
 	isCopy := func(use *flow.Event) bool { return use.Row != nil && use.Work != nil }
-	if isLibraryCall(a) && b.Target.HasKnownOffset() || isLibraryCall(b) && a.Target.HasKnownOffset() {
+	if stopsShortOf(a, b) || stopsShortOf(b, a) {
 		return true
 	}
 	return a.Target.Part && (b.Target.Part || isCopy(a) && isCopy(b)) || b.Target.Part && isCopy(a) && isCopy(b)
 }
 
-// isLibraryCall reports whether a use is by a library's routine, which may take as little as one element.
-func isLibraryCall(use *flow.Event) bool {
-	return use.Row != nil && use.Work != nil && use.Row.Does == runtimes.Uses
+// stopsShortOf reports whether a use is by a library's routine that may end before a part which another use starts at.
+func stopsShortOf(use, other *flow.Event) bool {
+	if use.Row == nil || use.Work == nil || use.Row.Does != runtimes.Uses {
+		return false
+	}
+	return other.Target.HasKnownOffset() || other.Target.Part && other.InKernel() && use.Kind == flow.Write && use.Row.WritesOneValue()
 }
 
 // startTogether reports whether two uses are of parts that start at the same element.
