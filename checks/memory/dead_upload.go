@@ -49,16 +49,7 @@ func (u *upload) lostResult() *flow.Event {
 	if u.Target.Part || device.Kind != flow.Allocation || device.Lost && !u.Target.Many || device.Rebound {
 		return nil
 	}
-	var result *flow.Event
-	for _, event := range u.trace.Events[:u.index] {
-		switch {
-		case event.Object() != device:
-		case event.Kind == flow.Write && event.InKernel(), event.Kind == flow.Pass && !event.ByName:
-			result = event
-		case !event.InKernel():
-			result = nil
-		}
-	}
+	result := u.lastResult()
 	if result == nil || u.isUsedOnDevice() {
 		return nil
 	}
@@ -66,6 +57,20 @@ func (u *upload) lostResult() *flow.Event {
 		return nil
 	}
 	return result
+}
+
+// lastResult returns what last gave the destination values on the device, unless the host has had to do with it since.
+func (u *upload) lastResult() *flow.Event {
+	for _, event := range slices.Backward(u.trace.Events[:u.index]) {
+		switch {
+		case event.Object() != u.device:
+		case event.Kind == flow.Write && event.InKernel(), event.Kind == flow.Pass && !event.ByName:
+			return event
+		case !event.InKernel():
+			return nil
+		}
+	}
+	return nil
 }
 
 // isUsedOnDevice reports whether anything may read the destination after the copy, in a later pass of a loop too.

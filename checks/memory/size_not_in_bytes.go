@@ -25,14 +25,17 @@ var SizeNotInBytes = &checks.Rule{
 func checkSizeNotInBytes(pass *checks.Pass, trace *flow.Trace) {
 	counts := sync.OnceValue(func() []count { return countsIn(trace) })
 	for _, move := range deviceMoves(trace) {
-		finding := &checks.Finding{Span: move.Span, Related: checks.Calls(move.Via)}
-		finding.Repair = func(survey checks.Survey) *fixes.Fix { return fixMoveUnits(survey, move) }
-		switch fault, object := unitFaultOf(move); fault {
-		case rightUnits:
-			evidence := countOfMove(trace, counts, move)
-			if evidence == nil {
+		fault, object := unitFaultOf(move)
+		var evidence *flow.Event
+		if fault == rightUnits {
+			if evidence = countOfMove(trace, counts, move); evidence == nil {
 				continue
 			}
+		}
+		finding := &checks.Finding{Span: move.Span, Related: checks.Calls(move.Via)}
+		finding.Repair = func(survey checks.Survey) *fixes.Fix { return fixMoveUnits(survey, move) }
+		switch fault {
+		case rightUnits:
 			finding = countForBytes("`"+move.Row.ShortName()+"`", move.Site, append(checks.Event(evidence, "here that is a number of elements"), finding.Related...))
 			finding.Level, finding.Repair = checks.Warning, func(survey checks.Survey) *fixes.Fix { return fixCountedMove(survey, move) }
 		case elementsForBytes:

@@ -28,10 +28,10 @@ func (g *graph) mayName(variables []*ir.Variable) func(*node) bool {
 }
 
 func (n *node) mentionsAny(names []ir.NameKey) bool {
-	return !n.repeat && slices.ContainsFunc(names, n.routine.Body.Uses)
+	return !n.repeat && n.routine.Body.UsesAny(names)
 }
 
-// visibility says where the names of some variables can be used.
+// visibility says where the names of some variables can be used. Its lists are sorted.
 type visibility struct {
 	// everywhere holds the names that any code can use, and inFortran those and the globals of C++.
 	everywhere, inFortran []ir.NameKey
@@ -82,6 +82,11 @@ func (g *graph) visibilityOf(variables []*ir.Variable) *visibility {
 			}
 			v.inCpp[unit] = append(v.inCpp[unit], name)
 		}
+	}
+	slices.Sort(v.everywhere)
+	slices.Sort(v.inFortran)
+	for _, names := range v.inCpp {
+		slices.Sort(names)
 	}
 	return v
 }

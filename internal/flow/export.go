@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"slices"
+
 	"offlint/internal/ir"
 	"offlint/internal/runtimes"
 )
@@ -14,6 +16,7 @@ type exporter struct {
 	works    map[*Event]*Event
 	byObject map[*Object]*history
 	bySite   map[*Site][]*Event
+	copies   map[*Object]int // from the caller's data to what it cannot see
 	lasting  map[*Object]lastWrite
 	calls    callExport
 	// placements counts the events on where the rank runs.
@@ -31,7 +34,7 @@ type exporter struct {
 func (e *evaluator) exportEvents(summary *Summary) {
 	x := exporter{
 		evaluator: e, summary: summary, assumed: map[[2]Cond]Cond{}, conds: map[Cond]Cond{},
-		works: map[*Event]*Event{}, byObject: map[*Object]*history{}, bySite: map[*Site][]*Event{},
+		works: map[*Event]*Event{}, byObject: map[*Object]*history{}, bySite: map[*Site][]*Event{}, copies: map[*Object]int{},
 		calls: planCallExport(e.events),
 	}
 	overflowed := len(e.events) >= maxEvents
@@ -50,6 +53,7 @@ func (e *evaluator) exportEvents(summary *Summary) {
 		case object == nil && event.Kind != Move:
 			x.exportControl(event)
 		case !x.visible(object) && (event.Kind != Subtract && event.Kind != Move || !x.visible(event.Other.Object())):
+		case event.Kind == Move && !x.visible(object) && x.isCopiedOften(event.Other.Object()):
 		case object != nil && object.ignored && (event.Work == nil || event.Work.Directive != nil):
 		case object != nil && x.isBeyondReach(event, object):
 			if event.Kind != Read || event.OnDevice() {
@@ -65,6 +69,12 @@ func (e *evaluator) exportEvents(summary *Summary) {
 		summary.events = append(summary.events, &Event{Kind: Hidden, Upsets: NamedData, When: Always, Site: &Site{Span: e.routine.Span, Routine: e.routine}})
 		summary.Incomplete = true
 	}
+}
+
+// isCopiedOften counts a copy of some data. Its reading is an event of its own, so later copies say little more.
+func (x *exporter) isCopiedOften(source *Object) bool {
+	x.copies[source]++
+	return x.copies[source] > 2*maxEventsAnObject
 }
 
 // isBeyondReach reports whether an event on module data is one too many to hand on to a caller.
@@ -117,11 +127,21 @@ func (x *exporter) exportControl(event *Event) {
 		x.exportHidden(&Event{Kind: Hidden, Upsets: NamedData, When: Always, Site: event.Site})
 		return
 	}
+	if event.Kind != Invoke && !threaded && x.endsInControlAlone() {
+		x.exportHidden(&Event{Kind: Hidden, When: event.When, Site: event.Site})
+		return
+	}
 	exported := x.export(event)
 	x.bySite[event.Site] = append(x.bySite[event.Site], exported)
 	if x.waits++; event.Kind == Wait && (event.Queue == nil && event.Runtime != runtimes.OpenMP || event.Queue == Unknown) && !threaded {
 		x.drain = exported
 	}
+}
+
+// endsInControlAlone reports whether the summary's last events are a long row that concerns no data. Each caller in a deep chain would add to it.
+func (x *exporter) endsInControlAlone() bool {
+	first := len(x.summary.events) - maxControlInARow
+	return first >= 0 && !slices.ContainsFunc(x.summary.events[first:], func(event *Event) bool { return event.Target != nil })
 }
 
 func (x *exporter) isVisible(value *Value) bool { return x.visible(value.Object()) }

@@ -18,6 +18,7 @@ const (
 	maxStaticCalls    = 3  // between a routine and what is done to one of those
 	maxSummaryEvents  = 1000
 	maxEventsAnObject = 10
+	maxControlInARow  = 48 // launches and waits with no use of data between them
 	maxCondSize       = 6
 )
 

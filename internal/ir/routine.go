@@ -37,6 +37,8 @@ type Body interface {
 	Mentions(name NameKey) bool
 	// Uses is Mentions for the statements and directives alone. It may be much quicker, and may be true of more.
 	Uses(name NameKey) bool
+	// UsesAny is Uses for any name of a sorted list.
+	UsesAny(names []NameKey) bool
 }
 
 // RoutineTraits is a set of facts about a routine.

@@ -33,7 +33,7 @@ func (b *Binder) cppDefinitions(from *ir.Unit, declared *ir.Routine) []*ir.Routi
 		// The ranks, from the weightiest: likeness of parameters, being in sight, including the declaration, distance.
 		const unrelated, outOfSight, unlike = 1 << 12, 1 << 13, 1 << 14
 		var best least[*ir.Routine]
-		for _, r := range b.reachable(from, strings.TrimPrefix(declared.Name, "~")) {
+		for _, r := range likelyDefinitions(declared, b.reachable(from, strings.TrimPrefix(declared.Name, "~"))) {
 			if r.Name != declared.Name || isFortran(r.Scope) || !b.sameOwner(declared, r) {
 				continue
 			}
@@ -55,6 +55,21 @@ func (b *Binder) cppDefinitions(from *ir.Unit, declared *ir.Routine) []*ir.Routi
 		}
 		return slices.Clip(best.items)
 	})
+}
+
+// likelyDefinitions narrows a method's namesakes to those that name its class, if any do. The others could only through a typedef.
+func likelyDefinitions(declared *ir.Routine, namesakes []*ir.Routine) (likely []*ir.Routine) {
+	if class := declared.Scope.Parent.Record; class != nil && len(namesakes) > maxTies {
+		for _, r := range namesakes {
+			if ownerName(r) == class.Name {
+				likely = append(likely, r)
+			}
+		}
+	}
+	if likely == nil {
+		return namesakes
+	}
+	return likely
 }
 
 func (b *Binder) fortranTargets(from *ir.Unit, label string) []*ir.Routine {

@@ -3,7 +3,6 @@ package link
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"offlint/internal/ir"
 	"offlint/internal/lists"
@@ -18,29 +17,53 @@ func (f *file) distance(to *file) int {
 	if f == to {
 		return 0
 	}
-	common := f.commonFolderLength(to)
-	steps := func(folder string) int {
-		return min(strings.Count(folder[common:], string(filepath.Separator)), maxSteps-1)
-	}
-	return 1 + maxSteps*steps(f.folder) + steps(to.folder)
+	common := f.folder.commonWith(to.folder)
+	return 1 + maxSteps*min(f.folder.depth-common.depth, maxSteps-1) + min(to.folder.depth-common.depth, maxSteps-1)
 }
 
-func (f *file) commonFolderLength(other *file) int {
-	length := 0
-	for i := 0; i < len(f.folder) && i < len(other.folder) && f.folder[i] == other.folder[i]; i++ {
-		if f.folder[i] == filepath.Separator {
-			length = i + 1
+// folder is one of a program's tree of folders.
+type folder struct {
+	parent *folder
+	path   string // ends in a separator, unless it is empty
+	depth  int
+	// holdsMain says that it, or a folder below it, has a main program.
+	holdsMain bool
+}
+
+// folderOf returns the folder of a path. One that the program lacks is made, and kept only while the program is being built.
+func (p *Program) folderOf(path string, keep bool) *folder {
+	path, _ = filepath.Split(path)
+	found := p.folders[path]
+	if found == nil {
+		if found = (&folder{path: path}); path != "" {
+			found.parent = p.folderOf(path[:len(path)-1], keep)
+			found.depth = found.parent.depth + 1
+		}
+		if keep {
+			p.folders[path] = found
 		}
 	}
-	return length
+	return found
+}
+
+func (f *folder) commonWith(other *folder) *folder {
+	for f != other && (f.depth != other.depth || f.path != other.path) {
+		if f.depth > other.depth {
+			f = f.parent
+		} else {
+			other = other.parent
+		}
+	}
+	return f
 }
 
 // inAnotherProgram reports whether the folder that leads away from one file to another holds a main program.
-func (p *Program) inAnotherProgram(from, to *file) bool {
-	common := from.commonFolderLength(to)
-	step := strings.IndexByte(to.folder[common:], filepath.Separator)
-	branch := to.folder[:common+step+1]
-	return step >= 0 && slices.ContainsFunc(p.files, func(f *file) bool { return f.hasMain && strings.HasPrefix(f.folder, branch) })
+func inAnotherProgram(from, to *file) bool {
+	common, branch := from.folder.commonWith(to.folder), to.folder
+	for branch.depth > common.depth+1 {
+		branch = branch.parent
+	}
+	return branch.depth > common.depth && branch.holdsMain
 }
 
 // linksWith reports whether code in f can refer to what another file defines, without including it.
@@ -76,7 +99,7 @@ func (p *Program) nearestModules(from *file, name string) []*ir.Scope {
 	}
 	// A library's module is likelier than the copy that another program keeps.
 	libraries := slices.DeleteFunc(slices.Clone(nearest.items), func(module *ir.Scope) bool {
-		return p.inAnotherProgram(from, p.fileOf[module.Unit])
+		return inAnotherProgram(from, p.fileOf[module.Unit])
 	})
 	if len(libraries) == 0 {
 		return nearest.items

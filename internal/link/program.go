@@ -7,7 +7,7 @@
 package link
 
 import (
-	"path/filepath"
+	"hash/maphash"
 	"strings"
 	"sync"
 
@@ -30,6 +30,7 @@ type Program struct {
 
 	files    []*file // primaries first, in the order given
 	fileOf   map[*ir.Unit]*file
+	folders  map[string]*folder
 	modules  map[string][]*ir.Scope
 	routines table[definition]
 	aliases  table[alias]
@@ -57,11 +58,16 @@ type Program struct {
 // file is a unit and its place in one program.
 type file struct {
 	unit      *ir.Unit
-	number    int32  // its place in files
-	folder    string // ends in a separator
+	number    int32 // its place in files
+	folder    *folder
 	primary   bool
 	hasMain   bool
 	includers []*file
+	// ownHeaders are those that share its name, as solver.h does that of solver.cpp.
+	ownHeaders []*source.File
+
+	aboveOnce sync.Once
+	above     fileSet // the readings of its file, and all that include one
 
 	sightOnce sync.Once
 	sight     *sight
@@ -78,7 +84,11 @@ type definition struct {
 	routine *ir.Routine
 	file    int32
 	linkage linkage
+	// qualified is equal for definitions of one name in one class or namespace.
+	qualified uint64
 }
+
+var nameSeed = maphash.MakeSeed()
 
 type alias struct {
 	reaches ir.NameKey
@@ -116,6 +126,7 @@ func New(units, alternates []*ir.Unit, model ir.Marks) *Program {
 	p := &Program{
 		units: units, alternates: alternates, model: model,
 		fileOf:  make(map[*ir.Unit]*file, len(units)+len(alternates)),
+		folders: map[string]*folder{},
 		modules: map[string][]*ir.Scope{},
 		shared:  map[sharedQuery]*ir.Variable{},
 	}
@@ -172,23 +183,30 @@ func (p *Program) Model() ir.Marks { return p.model }
 func (p *Program) Shed() {
 	p.specifics = nil
 	for _, f := range p.files {
-		*f = file{unit: f.unit, number: f.number, folder: f.folder, primary: f.primary, hasMain: f.hasMain, includers: f.includers}
+		*f = file{unit: f.unit, number: f.number, folder: f.folder, primary: f.primary, hasMain: f.hasMain, includers: f.includers, ownHeaders: f.ownHeaders}
 	}
 }
 
 func (p *Program) add(unit *ir.Unit) *file {
 	f := p.fileOf[unit]
 	if f == nil {
-		f = newFile(unit)
+		f = newFile(unit, p.folderOf(unit.File.Path, true))
+		for above := f.folder; f.hasMain && above != nil; above = above.parent {
+			above.holdsMain = true
+		}
 		f.number, p.fileOf[unit] = int32(len(p.files)), f
 		p.files = append(p.files, f)
 	}
 	return f
 }
 
-func newFile(unit *ir.Unit) *file {
-	f := &file{unit: unit}
-	f.folder, _ = filepath.Split(unit.File.Path)
+func newFile(unit *ir.Unit, in *folder) *file {
+	f := &file{unit: unit, folder: in}
+	for _, header := range unit.Includes {
+		if stem(header.File.Path) == stem(unit.File.Path) {
+			f.ownHeaders = append(f.ownHeaders, header.File)
+		}
+	}
 	for _, r := range unit.Routines {
 		f.hasMain = f.hasMain || r.Traits.Has(ir.Main)
 	}
@@ -200,7 +218,7 @@ func (p *Program) file(unit *ir.Unit) *file {
 	if f := p.fileOf[unit]; f != nil {
 		return f
 	}
-	return newFile(unit)
+	return newFile(unit, p.folderOf(unit.File.Path, false))
 }
 
 func (p *Program) index(f *file) {
@@ -219,7 +237,7 @@ func (p *Program) index(f *file) {
 	}
 	for _, r := range f.unit.Routines {
 		if !r.Traits.Has(ir.Main) {
-			p.indexRoutine(definition{r, f.number, linkageOf(r)})
+			p.indexRoutine(definition{r, f.number, linkageOf(r), maphash.Comparable(nameSeed, [2]string{ownerName(r), r.Name})})
 		}
 	}
 }

@@ -1,11 +1,13 @@
 package link
 
 import (
+	"hash/maphash"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"offlint/internal/ir"
+	"offlint/internal/source"
 )
 
 // reachable lists the definitions that a name may stand for in a file. Binding
@@ -32,7 +34,7 @@ func (p *Program) reachableFromFortran(from *file, key ir.NameKey) []*ir.Routine
 		case isContainedInSight(r, from, to):
 			routines = append(routines, r)
 		case linkName(r) != "":
-			rivals.enter(rivalGroup{name: linkName(r)}, r, to)
+			rivals.enter(labelGroup(linkName(r)), r, to)
 		}
 	}
 	return rivals.appendWinners(routines)
@@ -46,7 +48,7 @@ func (p *Program) reachableFromCpp(from *file, key ir.NameKey) []*ir.Routine {
 			routines = append(routines, d.routine)
 		}
 	}
-	anyInSight := len(routines) > 0
+	anyInSight, anyByHeader := len(routines) > 0, false
 	rivals := rivalry{from: from}
 	for _, d := range definitions {
 		related := circle.related.has(d.file)
@@ -57,13 +59,16 @@ func (p *Program) reachableFromCpp(from *file, key ir.NameKey) []*ir.Routine {
 		case !from.linksWith(to):
 		case to.unit.Language == ir.Fortran:
 			if label := linkName(r); ir.KeyOf(label) == key {
-				rivals.enter(rivalGroup{name: label}, r, to)
+				rivals.enter(labelGroup(label), r, to)
 			}
-		case related && from.view().hasHeaderOf(to.unit):
-			routines = appendReading(routines, r)
-		case related || !anyInSight || from.folder == to.folder:
-			rivals.enter(rivalGroup{r.Name, ownerName(r), related}, r, to)
+		case related && from.view().hasHeaderOf(to):
+			routines, anyByHeader = appendReading(routines, r), true
+		case related || !anyInSight || from.folder.path == to.folder.path:
+			rivals.enter(rivalGroup{d.qualified, related}, r, to)
 		}
+	}
+	if anyByHeader {
+		rivals.dropCrowds()
 	}
 	return rivals.appendWinners(routines)
 }
@@ -82,27 +87,44 @@ func (p *Program) circleOf(f *file) *circle {
 			if seen := p.fileOf[unit]; seen != nil {
 				f.circle.inSight.add(seen.number)
 			}
-			f.circle.relate(p.readings()[unit.File])
+			if readings := p.readings()[unit.File]; len(readings) > 0 {
+				f.circle.relate(readings)
+			}
 		}
 	})
 	return &f.circle
 }
 
-func (c *circle) relate(files []*file) {
+// manyIncluders is the number past which a header keeps the set of all that include it.
+const manyIncluders = 16
+
+// relate adds the readings of one file, and all that include one of them.
+func (c *circle) relate(readings []*file) {
+	related, first := c.related, readings[0]
+	if len(first.includers) < manyIncluders {
+		related.addWithIncluders(readings)
+		return
+	}
+	first.aboveOnce.Do(func() {
+		first.above = make(fileSet, len(related))
+		first.above.addWithIncluders(readings)
+	})
+	for i, word := range first.above {
+		related[i] |= word
+	}
+}
+
+func (s fileSet) addWithIncluders(files []*file) {
 	for _, f := range files {
-		if !c.related.has(f.number) {
-			c.related.add(f.number)
-			c.relate(f.includers)
+		if !s.has(f.number) {
+			s.add(f.number)
+			s.addWithIncluders(f.includers)
 		}
 	}
 }
 
-// hasHeaderOf reports whether a unit's own header is in sight, as solver.h is that of solver.cpp.
-func (s *sight) hasHeaderOf(unit *ir.Unit) bool {
-	own := stem(unit.File.Path)
-	return slices.ContainsFunc(unit.Includes, func(header *ir.Unit) bool {
-		return s.files[header.File] && stem(header.File.Path) == own
-	})
+func (s *sight) hasHeaderOf(f *file) bool {
+	return slices.ContainsFunc(f.ownHeaders, func(header *source.File) bool { return s.files[header] })
 }
 
 func stem(path string) string {
@@ -135,29 +157,43 @@ func appendReading(routines []*ir.Routine, r *ir.Routine) []*ir.Routine {
 // rivalry keeps the nearest of the definitions that could not be linked into one program.
 type rivalry struct {
 	from    *file
-	groups  []rivalGroup
-	nearest map[rivalGroup]*least[*ir.Routine]
+	groups  []rivals
+	indexOf map[rivalGroup]int
+	last    int // the group that was entered last, as the next most often is
+}
+
+type rivals struct {
+	group rivalGroup
+	least[*ir.Routine]
 }
 
 type rivalGroup struct {
-	name, owner string
-	related     bool
+	name    uint64
+	related bool
 }
 
+func labelGroup(label string) rivalGroup { return rivalGroup{name: maphash.String(nameSeed, label)} }
+
 func (r *rivalry) enter(group rivalGroup, routine *ir.Routine, in *file) {
-	if r.nearest == nil {
-		r.nearest = map[rivalGroup]*least[*ir.Routine]{}
+	if len(r.groups) == 0 || r.groups[r.last].group != group {
+		r.last = remember(&r.indexOf, group, func() int {
+			r.groups = append(r.groups, rivals{group: group})
+			return len(r.groups) - 1
+		})
 	}
-	if r.nearest[group] == nil {
-		r.nearest[group] = &least[*ir.Routine]{}
-		r.groups = append(r.groups, group)
-	}
-	r.nearest[group].offer(routine, r.from.distance(in))
+	r.groups[r.last].offer(routine, r.from.distance(in))
+}
+
+// maxTies is the number of equally near definitions past which they are taken for those of other programs.
+const maxTies = 32
+
+func (r *rivalry) dropCrowds() {
+	r.groups = slices.DeleteFunc(r.groups, func(g rivals) bool { return len(g.items) > maxTies })
 }
 
 func (r *rivalry) appendWinners(routines []*ir.Routine) []*ir.Routine {
 	for _, group := range r.groups {
-		for _, winner := range r.nearest[group].items {
+		for _, winner := range group.items {
 			routines = appendReading(routines, winner)
 		}
 	}

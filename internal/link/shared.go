@@ -52,22 +52,29 @@ func (p *Program) linkedVariable(from *file, v *ir.Variable) *ir.Variable {
 	return cmp.Or(nearestVariable(from, p.fortranDefiners(name), inFortran), v)
 }
 
-// nearestVariable searches some files from the nearest outwards.
+// nearestVariable returns what the nearest of some files has.
 func nearestVariable(from *file, files []*file, find func(*ir.Unit) *ir.Variable) *ir.Variable {
-	files = slices.DeleteFunc(files, func(f *file) bool { return !from.linksWith(f) })
-	slices.SortStableFunc(files, func(x, y *file) int { return from.distance(x) - from.distance(y) })
-	for _, f := range files {
-		if v := find(f.unit); v != nil {
-			return v
+	for files = slices.DeleteFunc(files, func(f *file) bool { return !from.linksWith(f) }); len(files) > 0; {
+		var nearest least[*file]
+		for _, f := range files {
+			nearest.offer(f, from.distance(f))
 		}
+		for _, f := range nearest.items {
+			if v := find(f.unit); v != nil {
+				return v
+			}
+		}
+		files = slices.DeleteFunc(files, func(f *file) bool { return from.distance(f) == nearest.rank })
 	}
 	return nil
 }
 
 // cppDefiners lists the C++ files that may define a variable.
-func (p *Program) cppDefiners(name string) (files []*file) {
-	for _, number := range p.statics().all(ir.KeyOf(name)) {
-		files = append(files, p.files[number])
+func (p *Program) cppDefiners(name string) []*file {
+	numbers := p.statics().all(ir.KeyOf(name))
+	files := make([]*file, len(numbers))
+	for i, number := range numbers {
+		files[i] = p.files[number]
 	}
 	return files
 }

@@ -58,6 +58,11 @@ func (r *reader) memberInitialiser(in run) ir.Stmt {
 // Uses implements ir.Body.
 func (b *body) Uses(name ir.NameKey) bool { return b.Mentions(name) }
 
+// UsesAny implements ir.Body.
+func (b *body) UsesAny(names []ir.NameKey) bool {
+	return mentionsAny(b.names, names) || slices.ContainsFunc(b.folds, func(f fold) bool { return mentionsAny(f.names, names) })
+}
+
 // Mentions implements ir.Body.
 func (b *body) Mentions(name ir.NameKey) bool {
 	return mentions(b.names, name) || slices.ContainsFunc(b.folds, func(f fold) bool { return mentions(f.names, name) })

@@ -27,6 +27,17 @@ func mentions(names []nameUse, name ir.NameKey) bool {
 	return index < len(names) && names[index].key() == name
 }
 
+// mentionsAny goes through the shorter of two sorted lists.
+func mentionsAny(names []nameUse, wanted []ir.NameKey) bool {
+	if len(wanted) < len(names) {
+		return slices.ContainsFunc(wanted, func(name ir.NameKey) bool { return mentions(names, name) })
+	}
+	return slices.ContainsFunc(names, func(use nameUse) bool {
+		_, found := slices.BinarySearch(wanted, use.key())
+		return found
+	})
+}
+
 // namesUsed lists the names in a run, but not those in its folds. Those of a routine's own head are only mentioned.
 func (r *reader) namesUsed(in, head run) []nameUse {
 	uses := r.uses[:0]

@@ -40,6 +40,9 @@ func (r *region) Uses(name ir.NameKey) bool {
 	return slices.Contains(r.used, name) || slices.ContainsFunc(r.children, func(child *region) bool { return child.hasBody && child.Uses(name) })
 }
 
+// UsesAny implements ir.Body.
+func (r *region) UsesAny(names []ir.NameKey) bool { return slices.ContainsFunc(names, r.Uses) }
+
 func (f *file) gatherNames(s *prescan.Statement, names *nameSet) {
 	gather := func(from int) {
 		c := f.cursor(s, from)
