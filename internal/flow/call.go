@@ -347,7 +347,7 @@ func (e *evaluator) unreadArgument(site *Site, arg argument) {
 	if hasDescriptor(VariableOf(arg.expr)) {
 		e.forgetGuess(e.slot(arg.expr))
 	}
-	if isFollowed(typ.Element()) && arg.address != nil && !typ.Const {
+	if isFollowed(typ.Element()) && arg.address != nil && !typ.Const && !e.staysAsItIs(site, arg.expr) {
 		e.forgetGuess(arg.address)
 	}
 	if !e.fortran && (typ.Kind != ir.Pointer || isFollowed(typ.Elem) && !typ.Elem.Const) {

@@ -101,7 +101,8 @@ func (e *evaluator) construct(x *ir.Construct, self *Value) *Value {
 	case typ.Kind == ir.Array:
 		return e.oneOf(args)
 	case typ.Kind == ir.Named:
-		e.unreadCall(&Site{Span: x.Span, Routine: e.routine}, nil, args)
+		// A library's constructor leaves the numbers that it is given as they are.
+		e.unreadCall(&Site{Span: x.Span, Routine: e.routine}, nil, e.withNumbersRead(args))
 	case len(args) == 1:
 		return e.read(args[0].operand)
 	case len(args) == 0:
@@ -115,6 +116,16 @@ func (e *evaluator) construct(x *ir.Construct, self *Value) *Value {
 		return e.list(args)
 	}
 	return Unknown
+}
+
+// withNumbersRead replaces the C++ arguments that are numbers by their values.
+func (e *evaluator) withNumbersRead(args []argument) []argument {
+	for index := range args {
+		if arg := &args[index]; !e.fortran && isNumeric(e.Binder.TypeOf(arg.expr)) {
+			arg.operand = operand{expr: arg.expr, value: e.read(arg.operand)}
+		}
+	}
+	return args
 }
 
 func (e *evaluator) list(args []argument) *Value {

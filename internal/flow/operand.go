@@ -79,13 +79,14 @@ func (e *evaluator) slot(expr ir.Expr) *Value {
 		address = e.variable(variable).address()
 	case *ir.Member:
 		base := e.addressOf(e.operand(x.Base, anyElement))
-		if variable = x.Field; variable != nil && variable.Storage == ir.Static {
-			address = e.variable(variable).address()
-		} else if variable != nil && variable.Scope != nil && variable.Scope.Record != nil && variable.Scope.Record.Union {
-			address = each(base, anywhereIn)
-		} else if variable == nil {
+		switch variable = x.Field; {
+		case variable == nil:
 			address = fieldAt(base, e.unboundField(base, x))
-		} else {
+		case variable.Storage == ir.Static:
+			address = e.variable(variable).address()
+		case variable.Scope != nil && variable.Scope.Record != nil && variable.Scope.Record.Union:
+			address = each(base, anywhereIn)
+		default:
 			address = fieldAt(base, field{x.Name, variable})
 		}
 	case *ir.Index:
@@ -331,4 +332,10 @@ func (e *evaluator) useElementBy(call *ir.Call, element operand) {
 	} else {
 		e.read(element)
 	}
+}
+
+// staysAsItIs reports whether a call out of sight cannot set a variable that it is given: a constant, or a number that a C library gets by value.
+func (e *evaluator) staysAsItIs(site *Site, arg ir.Expr) bool {
+	variable := VariableOf(arg)
+	return variable != nil && (variable.Attributes.Has(ir.Constant) || !e.fortran && site.Call != nil && isNumeric(variable.Type) && runtimes.IsVendorCall(site.Call.External))
 }

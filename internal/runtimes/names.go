@@ -117,3 +117,10 @@ func MayBeOneByte(name string) bool {
 func IsComponent(method string) bool {
 	return slices.Contains([]string{"real", "imag", "x", "y", "z", "w"}, method)
 }
+
+var vendorPrefixes = []string{"cuda", "cublas", "cusparse", "cusolver", "cufft", "curand", "cudnn", "hip", "rocblas", "rocsparse", "rocsolver", "nccl"}
+
+// IsVendorCall reports whether a name is spelt like those of the C libraries of CUDA and HIP.
+func IsVendorCall(name string) bool {
+	return !strings.Contains(name, ":") && slices.ContainsFunc(vendorPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
