@@ -10,6 +10,7 @@ import (
 	"offlint/internal/flow/state"
 	"offlint/internal/ir"
 	"offlint/internal/runtimes"
+	"offlint/internal/source"
 )
 
 //go:embed not_present.md
@@ -22,8 +23,17 @@ var NotPresent = &checks.Rule{
 }
 
 func checkNotPresent(pass *checks.Pass, trace *flow.Trace) {
+	// A file with no directive, deep in a program, may belong to a part that is built without a device.
+	unported := !trace.Routine.Unit().Marks.Has(ir.MarkOffload)
+	byCall := map[source.Span]*checks.Finding{}
 	for _, conflict := range pass.Conflicts(state.NotPresent) {
 		event := conflict.Event
+		// Such a file maps nothing at all, which is one fault for each call.
+		if unported && event.Via != nil && byCall[event.Via.Call] != nil {
+			first := byCall[event.Via.Call]
+			first.Related = append(first.Related, checks.Location{Span: event.Span, Label: checks.NameOf(event.Expr) + " is not mapped either"})
+			continue
+		}
 		finding := &checks.Finding{
 			Message: fmt.Sprintf("%s needs %s to be on the device, but nothing has mapped it", demand(event), checks.NameOf(event.Expr)),
 			Span:    event.Span,
@@ -34,8 +44,9 @@ func checkNotPresent(pass *checks.Pass, trace *flow.Trace) {
 		if event.Runtime == runtimes.OpenMP && event.Kind == flow.Map && event.Motion.Role != ir.Present {
 			finding.Level = checks.Warning // OpenMP passes over such an update in silence
 		}
-		// A file with no directive, deep in a program, may belong to a part that is built without a device.
-		unported := !trace.Routine.Unit().Marks.Has(ir.MarkOffload)
+		if event.Via != nil {
+			byCall[event.Via.Call] = finding
+		}
 		pass.ReportUnless(checks.Excuse{UnifiedMemory: true, Called: unported}, finding)
 	}
 }

@@ -30,7 +30,9 @@ func Nest(body *ir.Block, language ir.Language, model ir.Marks) []Fault {
 	} else {
 		n.onExpr = func(slot *ir.Expr) { ir.Children(*slot, n.onExpr, n.onStmt) }
 	}
-	n.block(body)
+	if n.block(body); n.hostTwins {
+		dropHostThreads(body)
+	}
 	slices.SortStableFunc(n.faults, func(a, b Fault) int {
 		if !a.Span.IsValid() || !b.Span.IsValid() {
 			return 0
@@ -48,6 +50,7 @@ type nester struct {
 	onExpr   func(*ir.Expr)
 
 	noOpenMP  bool // the block at hand is covered: see entry
+	hostTwins bool // a host loop was dropped for its twin, so that the routine is not built with both families
 	twinShare bool // a twin worksharing directive was dropped, and its parallel region is yet to be found
 }
 

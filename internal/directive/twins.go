@@ -47,6 +47,7 @@ func (n *nester) markTwins(entries []entry) {
 			for j := i + 1; j <= e.last && !e.dropped; j++ {
 				e.dropped = entries[j].covered && entries[j].isCode()
 			}
+			n.hostTwins = n.hostTwins || e.dropped && !e.covered && e.flags&offload == 0 && e.directive.Traits.Has(ir.Threads) && n.model != ir.MarkOpenMPTarget
 		}
 	}
 }
@@ -96,4 +97,18 @@ func (n *nester) descend(entries []entry) {
 		}
 	}
 	n.noOpenMP, n.twinShare = noOpenMP, twinShare
+}
+
+// dropHostThreads leaves of each parallel region on the host only its body.
+func dropHostThreads(body *ir.Block) {
+	ir.Inspect(body, func(node ir.Syntax) bool {
+		block, isBlock := node.(*ir.Block)
+		for i := 0; isBlock && i < len(block.Stmts); i++ {
+			if d, found := block.Stmts[i].(*ir.Directive); found && d.Family == ir.OpenMP && d.Traits.Has(ir.Threads) && !d.Traits.Has(ir.Compute) && d.Body != nil {
+				block.Stmts[i] = d.Body
+			}
+		}
+		d, isDirective := node.(*ir.Directive)
+		return !isDirective || !d.Traits.Has(ir.Compute)
+	})
 }

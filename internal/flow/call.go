@@ -73,7 +73,7 @@ func (e *evaluator) call(call *ir.Call) operand {
 	if result := e.algorithmCall(site, receiver, args); result != nil {
 		return operand{value: result}
 	}
-	if row := e.rowOf(call, receiver); row != nil && (row.Does != runtimes.Processes || e.isOnHost(args)) {
+	if row := e.rowOf(call, receiver); row != nil && (row.Does != runtimes.Processes || e.isOnHost(args) || e.work != nil && e.work.Directive != nil && e.work.Directive.Traits.Has(ir.Dispatch)) {
 		site.Row, site.Runtime = row, row.Runtime
 		return e.runtimeCall(site, receiver, args)
 	}
@@ -341,7 +341,11 @@ func (e *evaluator) unreadArgument(site *Site, arg argument) {
 		}
 	}
 	if !e.fortran || typ.Kind == ir.Array || typ.Kind == ir.Named || data.Kind == Address && (data.X != nil || data.Object().onDevice) {
-		e.pass(data, &Site{Span: arg.expr.Pos(), Routine: e.routine, Expr: arg.expr, Call: site.Call})
+		at := &Site{Span: arg.expr.Pos(), Routine: e.routine, Expr: arg.expr, Call: site.Call}
+		if site.Row != nil && site.Row.Does == runtimes.Hides {
+			at.Row = site.Row
+		}
+		e.pass(data, at)
 		e.escapeContent(data)
 	}
 	if hasDescriptor(VariableOf(arg.expr)) {

@@ -179,7 +179,11 @@ func (e *evaluator) isTable(item ir.Expr) bool {
 		return false
 	}
 	_, nested := index.Base.(*ir.Index)
-	return nested && e.Binder.TypeOf(index.Base).Kind != ir.Array
+	if !nested {
+		return false
+	}
+	whole := e.Binder.TypeOf(WithoutSubscripts(item))
+	return e.Binder.TypeOf(index.Base).Kind != ir.Array && (whole.Kind != ir.Pointer || e.Binder.Resolve(whole.Elem).Kind != ir.Array)
 }
 
 // isIndirect reports whether a field's data lies outside its record.
@@ -216,7 +220,7 @@ func (e *evaluator) itemData(item ir.Expr) (data *Value, section []Bound) {
 		index, isIndex := item.(*ir.Index)
 		if isIndex {
 			whole = index.Base
-			if e.isTable(item) || !e.fortran && e.Binder.TypeOf(whole).Kind == ir.Array {
+			if _, nested := whole.(*ir.Index); !e.fortran && nested {
 				whole = WithoutSubscripts(item)
 			}
 		}
@@ -316,6 +320,9 @@ func (e *evaluator) makePrivate(directive *ir.Directive) {
 				e.assignTo(e.operand(item, anyElement), Unknown)
 			}
 			e.private = append(slices.Clip(e.private), name.Var)
+			if data, _ := e.itemData(name); data.Kind == Address {
+				e.privateData = append(slices.Clip(e.privateData), data.Place)
+			}
 		}
 	}
 }

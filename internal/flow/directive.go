@@ -28,7 +28,9 @@ func (e *evaluator) directive(directive *ir.Directive) {
 		case e.work != nil:
 			e.makePrivate(directive)
 			e.block(directive.Body)
-		case directive.Unread != nil || slices.ContainsFunc(directive.Clauses, func(clause *ir.Clause) bool { return clause.Name == "in_reduction" }) || traits == 0 && directive.Family == ir.OpenACC || traits.Has(ir.SetDevice|ir.Dispatch):
+		case traits.Has(ir.Dispatch) && directive.Unread == nil && !hasClause(directive, "novariants") && e.isLibraryCall(directive.Body):
+			e.dispatch(site)
+		case directive.Unread != nil || hasClause(directive, "in_reduction") || traits == 0 && directive.Family == ir.OpenACC || traits.Has(ir.SetDevice|ir.Dispatch):
 			e.hide(site)
 			e.unplaced = true
 			e.block(directive.Body)
@@ -48,6 +50,10 @@ func (e *evaluator) directive(directive *ir.Directive) {
 			e.hostConstruct(site, enabled)
 		}
 	})
+}
+
+func hasClause(directive *ir.Directive, name string) bool {
+	return slices.ContainsFunc(directive.Clauses, func(clause *ir.Clause) bool { return clause.Name == name })
 }
 
 func runtimeOf(directive *ir.Directive) runtimes.Runtime {

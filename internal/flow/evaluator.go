@@ -97,6 +97,7 @@ type surroundings struct {
 	// Inside data regions and kernels: what they map, and which variables are private.
 	sections        []mappedSection
 	listed, private []*ir.Variable
+	privateData     []*Place
 	kernelWhen      Cond
 	views           []view
 	region          *Region

@@ -1,8 +1,6 @@
 package flow
 
 import (
-	"slices"
-
 	"offlint/internal/ir"
 	"offlint/internal/runtimes"
 )
@@ -45,7 +43,7 @@ func (e *Event) Reaches(object *Object) bool {
 // hide records that code out of sight has run.
 func (e *evaluator) hide(site *Site) {
 	e.asyncMoved = e.asyncMoved || site.Row != nil && site.Row.Name == runtimes.SetDefaultAsync ||
-		site.Directive != nil && slices.ContainsFunc(site.Directive.Clauses, func(clause *ir.Clause) bool { return clause.Name == "default_async" })
+		site.Directive != nil && hasClause(site.Directive, "default_async")
 	if e.work != nil {
 		return
 	}

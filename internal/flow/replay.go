@@ -119,6 +119,9 @@ func (r *replayer) replayEvent(original *Event, event Event) {
 		if !target.Any(isAddress) || event.Kind == Subtract && event.Other.Kind != Address {
 			return
 		}
+		if target.Kind == Address && slices.ContainsFunc(r.privateData, target.Place.Within) {
+			return
+		}
 		if event.Detail != nil {
 			r.measure(target)
 		}

@@ -165,6 +165,7 @@ func (t *tracker) checkMember(event *flow.Event, d *data, is presence) bool {
 	switch {
 	case event.Work.Runtime == runtimes.OpenMP && field != nil && field.Attributes.Has(ir.Allocatable):
 		return false // OpenMP maps these with their record
+	case is == absent && t.isMadeApart(d, event.Work):
 	case is == absent:
 		t.conflict(Conflict{Kind: MemberNotMapped, Event: event, Cause: mapped})
 	case len(d.mappings) == 1 && len(d.expected) == 0 && parent.past == inSight && t.mappedBefore(d.mappings[0].event, mapped, d):

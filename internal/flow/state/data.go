@@ -16,6 +16,8 @@ type data struct {
 	broken bool
 	// doubted says that a callee may have needed it so, after which only its absence is still followed.
 	doubted bool
+	// made is the condition of its allocation.
+	made flow.Cond
 	// blank says that its host copy has been given no values yet.
 	blank bool
 	// unsure says that it is unset only if nothing out of sight had mapped it.
@@ -68,7 +70,7 @@ func (t *tracker) allocate(event *flow.Event, d *data) {
 	if d.object.Static != nil {
 		return // an earlier call may have made and filled it
 	}
-	*d = data{object: d.object, isKnown: true, repeated: event.Loop != nil || event.Looped}
+	*d = data{object: d.object, isKnown: true, made: event.When, repeated: event.Loop != nil || event.Looped}
 	if d.object.Space == runtimes.HostSpace {
 		d.past, d.blank = inSight, !d.object.StartsWithValues()
 	}

@@ -176,7 +176,7 @@ func idle(event *flow.Event) *flow.Event {
 // missing gives up on data that a clause or kernel needs and nothing has mapped. A callee that
 // needs it is a fault only if it always runs: programs keep paths that no run with a device takes.
 func (t *tracker) missing(event, demand *flow.Event, d *data) {
-	if t.again == nil && (event.Via == nil || !demand.Guarded && t.Implies(t.Returns, demand.When)) {
+	if t.again == nil && !t.isMadeApart(d, event.Work) && (event.Via == nil || !demand.Guarded && t.Implies(t.Returns, demand.When)) {
 		t.conflict(Conflict{Kind: NotPresent, Event: event})
 		t.forget(d, flow.Always)
 		d.broken = true

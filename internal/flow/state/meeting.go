@@ -1,6 +1,8 @@
 package state
 
 import (
+	"slices"
+
 	"offlint/internal/flow"
 	"offlint/internal/ir"
 )
@@ -27,4 +29,27 @@ func asWhole(access *flow.Event) *flow.Event {
 	whole, target := *access, *access.Target
 	whole.Target, target.Part = &target, false
 	return &whole
+}
+
+// maxHalo is the largest constant that is taken for the reach of a stencil, and not for the start of a band.
+const maxHalo = 4
+
+// isShifted reports whether an access has a subscript such as first+i, where first is not known to be small.
+func isShifted(use *flow.Event) bool {
+	index, isIndex := use.Expr.(*ir.Index)
+	return isIndex && slices.ContainsFunc(index.Subscripts, func(subscript ir.Expr) bool {
+		sum, isSum := subscript.(*ir.Binary)
+		if !isSum || sum.Op != ir.Add {
+			return false
+		}
+		return isBandStart(sum.X, use) && flow.VariableOf(sum.Y) != nil || isBandStart(sum.Y, use) && flow.VariableOf(sum.X) != nil
+	})
+}
+
+func isBandStart(term ir.Expr, use *flow.Event) bool {
+	if literal, isLiteral := term.(*ir.Literal); isLiteral {
+		return literal.Int > maxHalo
+	}
+	variable := flow.VariableOf(term)
+	return variable != nil && (use.Target.Part || variable.Attributes.Has(ir.Constant))
 }

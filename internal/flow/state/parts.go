@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"offlint/internal/flow"
+	"offlint/internal/ir"
 	"offlint/internal/runtimes"
 )
 
@@ -11,6 +12,9 @@ import (
 func (t *tracker) inOtherParts(a, b *flow.Event) bool {
 	if t.again == nil && startTogether(a, b) {
 		return false
+	}
+	if a.InKernel() && b.InKernel() && (isShifted(a) || isShifted(b)) && !ir.Same(a.Expr, b.Expr) {
+		return true
 	}
 	isCopy := func(use *flow.Event) bool { return use.Row != nil && use.Work != nil }
 	if stopsShortOf(a, b) || stopsShortOf(b, a) {

@@ -120,3 +120,9 @@ func isArray(listed *flow.Event) bool {
 	variable := flow.VariableOf(listed.Expr)
 	return variable == nil || variable.Type.Kind == ir.Array
 }
+
+// isMadeApart reports whether data is allocated on a condition that has nothing to do with that of a kernel.
+// An allocation on first use may be for the runs in which the kernel stays on the host.
+func (t *tracker) isMadeApart(d *data, work *flow.Event) bool {
+	return d.made != flow.Never && work != nil && !t.Implies(work.When, d.made) && !t.Implies(d.made, work.When)
+}
