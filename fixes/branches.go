@@ -16,6 +16,9 @@ func Occurrences(unit *ir.Unit, within source.Span, word string) []source.Span {
 		return nil
 	}
 	v := viewOf(unit, within.File)
+	if v.language != ir.Fortran && !bytes.Contains(v.code[within.Start:min(int(within.End)+len(word), len(v.code))], []byte(word)) {
+		return nil
+	}
 	var found []source.Span
 	for start := int(within.Start); start < int(within.End); start++ {
 		end := start

@@ -1,6 +1,7 @@
 package fixes
 
 import (
+	"sort"
 	"strings"
 
 	"offlint/internal/ir"
@@ -185,13 +186,20 @@ func (v view) opensBlock(lineStart int) bool {
 
 // pragmasAtMargin reports whether the pragma closest to an offset is not indented although its code is.
 func (v view) pragmasAtMargin(offset int) bool {
-	best, atMargin := len(v.code), false
-	for _, h := range v.hashes {
-		if distance := max(h.start-offset, offset-h.start); h.word == "pragma" && distance < best && v.cIndent(h.start) != "" {
-			best, atMargin = distance, v.indentAt(h.start) == ""
+	next := sort.Search(len(v.hashes), func(i int) bool { return v.hashes[i].start > offset })
+	before, after := v.hashes[:next], v.hashes[next:]
+	for len(before)+len(after) > 0 {
+		var h hashLine
+		if last := len(before) - 1; len(after) == 0 || last >= 0 && offset-before[last].start <= after[0].start-offset {
+			h, before = before[last], before[:last]
+		} else {
+			h, after = after[0], after[1:]
+		}
+		if h.word == "pragma" && v.cIndent(h.start) != "" {
+			return v.indentAt(h.start) == ""
 		}
 	}
-	return atMargin
+	return false
 }
 
 // cIndent returns the indentation of the statement at an offset. A pragma at the margin lines up with its neighbour.

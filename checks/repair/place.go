@@ -146,17 +146,26 @@ func Targets(node ir.Syntax) []*ir.Routine {
 	return nil
 }
 
+func isCalled(name Place) bool {
+	call, inCall := name.Parent().Node().(*ir.Call)
+	return inCall && call.Fun == name.Node()
+}
+
 // CallsOf returns the places that call a routine, or that take its address.
 func CallsOf(survey checks.Survey, routine *ir.Routine) []Place {
 	var places []Place
 	for _, caller := range survey.Callers(routine) {
 		Walk(survey, caller, func(at Place) bool {
-			name, isName := at.Node().(*ir.Name)
-			if call, isCalled := at.Parent().Node().(*ir.Call); isName && isCalled && call.Fun == name {
+			switch x := at.Node().(type) {
+			case *ir.Name:
+				if x.Routine == routine && !isCalled(at) {
+					places = append(places, at.Kept())
+				}
 				return false
-			}
-			if isName && name.Routine == routine || slices.Contains(Targets(at.Node()), routine) {
-				places = append(places, at.Kept())
+			case *ir.Call, *ir.Construct:
+				if slices.Contains(Targets(x), routine) {
+					places = append(places, at.Kept())
+				}
 			}
 			return true
 		})

@@ -30,16 +30,17 @@ func (r *run) result() Result {
 	slices.SortStableFunc(all, func(a, b reported) int { return compareAccounts(a.Finding, b.Finding) })
 	result := Result{Vast: r.graph.vast}
 	seen := map[checks.Identity]bool{}
+	var kept []reported
 	for _, report := range all {
 		if r.ctx.Err() != nil {
 			break
 		}
 		if identity := report.Finding.Identity(); !seen[identity] && !r.excused(report) {
 			seen[identity] = true
-			result.Findings = append(result.Findings, report.Finding)
+			kept = append(kept, report)
 		}
 	}
-	r.repair(result.Findings)
+	result.Findings = r.repair(kept)
 	slices.SortStableFunc(r.failures, func(a, b Failure) int { return cmp.Compare(a.File.Path, b.File.Path) })
 	result.Failures = slices.CompactFunc(r.failures, func(a, b Failure) bool { return a.File == b.File })
 	return result

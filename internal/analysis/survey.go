@@ -1,18 +1,21 @@
 package analysis
 
 import (
+	"sync"
+
 	"offlint/checks"
 	"offlint/internal/flow"
 	"offlint/internal/ir"
 	"offlint/internal/link"
+	"offlint/internal/lists"
 )
 
-// survey implements checks.Survey for the fixes of one run.
+// survey implements checks.Survey for the fixes of one routine's findings.
 type survey struct {
 	run    *run
-	worker worker
+	worker *worker
 	binder *link.Binder
-	bodies map[*ir.Routine]*ir.Block
+	bodies *boundBodies
 	traces map[*ir.Routine]surveyed
 }
 
@@ -21,25 +24,54 @@ type surveyed struct {
 	origins []flow.Origin
 }
 
-// repair replaces each finding that can make a fix by a copy that has it.
-func (r *run) repair(findings []*checks.Finding) {
-	s := &survey{run: r, binder: r.program.NewBinder(), bodies: map[*ir.Routine]*ir.Block{}, traces: map[*ir.Routine]surveyed{}}
-	for index, finding := range findings {
-		if finding.Repair != nil && r.ctx.Err() == nil {
-			repaired := *finding
-			r.guard(finding.Span.File, func() { repaired.Fix = finding.Repair(s) })
+// boundBodies is what the surveys of a run share.
+type boundBodies struct {
+	lock      sync.Mutex
+	byRoutine map[*ir.Routine]func() *ir.Block
+}
+
+// repair returns the findings, each with its fix if it can make one.
+// Those from one routine share its trace, which only one goroutine may use.
+func (r *run) repair(reports []reported) []*checks.Finding {
+	var findings []*checks.Finding
+	var groups [][]int
+	groupOf := map[*node]int{}
+	for index, report := range reports {
+		if findings = append(findings, report.Finding); report.Finding.Repair == nil {
+			continue
+		}
+		from := lists.Last(report.from)
+		if _, known := groupOf[from]; !known {
+			groupOf[from], groups = len(groups), append(groups, nil)
+		}
+		groups[groupOf[from]] = append(groups[groupOf[from]], index)
+	}
+	bodies := &boundBodies{byRoutine: map[*ir.Routine]func() *ir.Block{}}
+	inParallel(r.ctx, len(groups), func(w *worker, group int) {
+		s := &survey{run: r, worker: w, binder: r.program.NewBinder(), bodies: bodies, traces: map[*ir.Routine]surveyed{}}
+		for _, index := range groups[group] {
+			repaired := *findings[index]
+			r.guard(repaired.Span.File, func() {
+				r.stopIfCancelled()
+				repaired.Fix = repaired.Repair(s)
+			})
 			findings[index] = &repaired
 		}
-	}
+	})
+	return findings
 }
 
 func (s *survey) Binder() *link.Binder { return s.binder }
 
 func (s *survey) Body(routine *ir.Routine) *ir.Block {
-	if s.bodies[routine] == nil {
-		s.bodies[routine] = s.binder.Bind(routine).Body
+	s.bodies.lock.Lock()
+	body := s.bodies.byRoutine[routine]
+	if program := s.run.program; body == nil {
+		body = sync.OnceValue(func() *ir.Block { return program.NewBinder().Bind(routine).Body })
+		s.bodies.byRoutine[routine] = body
 	}
-	return s.bodies[routine]
+	s.bodies.lock.Unlock()
+	return body()
 }
 
 func (s *survey) Trace(routine *ir.Routine) (*flow.Trace, []flow.Origin) {
@@ -47,7 +79,7 @@ func (s *survey) Trace(routine *ir.Routine) (*flow.Trace, []flow.Origin) {
 	if !found {
 		n := s.run.graph.byName[routine]
 		context := s.run.contextOf(n, func(callee *ir.Routine, tracked bool) *flow.Summary {
-			return s.run.summaryFor(&s.worker, n, callee, tracked)
+			return s.run.summaryFor(s.worker, n, callee, tracked)
 		})
 		context.Binder = s.binder
 		trace, summary := flow.Analyze(routine, s.Body(routine), context)
