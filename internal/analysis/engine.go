@@ -155,10 +155,12 @@ func (e *Engine) Run(ctx context.Context, program *link.Program, focus Focus) Re
 
 // inParallel calls work for 0 to count-1 on all processors. Each goroutine has a worker of its own.
 func inParallel(ctx context.Context, count int, work func(w *worker, index int)) {
-	workers := make([]worker, min(count, runtime.GOMAXPROCS(0)))
-	parallel.Each(count, len(workers), func(worker, index int) {
-		if ctx.Err() == nil {
-			work(&workers[worker], index)
+	parallel.Share(count, runtime.GOMAXPROCS(0), func(crew *parallel.Crew) func(int) {
+		w := &worker{crew: crew}
+		return func(index int) {
+			if ctx.Err() == nil {
+				work(w, index)
+			}
 		}
 	})
 }

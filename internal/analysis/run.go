@@ -12,6 +12,7 @@ import (
 	"offlint/internal/flow/state"
 	"offlint/internal/ir"
 	"offlint/internal/link"
+	"offlint/internal/parallel"
 	"offlint/internal/sharing"
 	"offlint/internal/source"
 )
@@ -83,6 +84,7 @@ type task struct {
 }
 
 type worker struct {
+	crew     *parallel.Crew
 	waitsFor *task
 	// postponed are the routines that it has analysed, and whose later checks have not run.
 	postponed []*node
@@ -134,7 +136,7 @@ func (r *run) analysisOf(w *worker, n *node) *analysed {
 	}
 	w.waitsFor = t
 	r.lock.Unlock()
-	<-t.done
+	w.crew.Await(t.done)
 	return t.result
 }
 
