@@ -88,6 +88,8 @@ type Event struct {
 	// Partly says that the code may use memory of another space in place of Target,
 	// on a condition that may well go together with the event's own.
 	Partly bool
+	// Fed says that a callee's Read is of what that callee wrote.
+	Fed bool
 	// Guarded says that a callee does it only on a condition that the call leaves open.
 	Guarded bool
 	// DeviceTyped says that CUDA Fortran host code names the data as a device array, and Idle that a clause moves nothing.

@@ -15,6 +15,8 @@ type history struct {
 	// full says that the limit is reached, and omitted stands for what was left out since the last event that was listed.
 	full    bool
 	omitted *Event
+	// fed is the latest write on one side, with the condition that it or one like it has run since the other side had the data.
+	fed lastWrite
 }
 
 func (x *exporter) exportData(event *Event, object *Object) {
@@ -22,6 +24,10 @@ func (x *exporter) exportData(event *Event, object *Object) {
 	if past == nil {
 		past = new(history)
 		x.byObject[object] = past
+	}
+	if x.isFed(event, past) && !event.Fed {
+		marked := *event
+		marked.Fed, event = true, &marked
 	}
 	if past.full {
 		x.exportPastLimit(event, past)
@@ -41,6 +47,24 @@ func (x *exporter) exportData(event *Event, object *Object) {
 	}
 	past.events = append(past.events, x.exportUse(event))
 	past.full = len(past.events) >= maxEventsAnObject
+}
+
+// isFed takes in an event, and reports whether it reads what the routine itself has just written. A caller
+// could not always tell: the read's condition may be too large to hand on, where that of the write is not.
+func (x *exporter) isFed(event *Event, past *history) bool {
+	last := past.fed.event
+	alike := last != nil && event.IsAccess() && last.OnDevice() == event.OnDevice() && event.Target.Place.Within(last.Target.Place)
+	switch {
+	case event.Kind == Read:
+		return alike && x.Implies(event.When, past.fed.when)
+	case event.Kind == Write && alike:
+		past.fed.when = x.Or(past.fed.when, event.When)
+	case event.Kind == Write:
+		past.fed = lastWrite{event, event.When}
+	case changesMapping(event) || event.Kind == Pass && !event.OnDevice() && (event.Omits == 0 || event.Omits.Has(HostWrites|Transfers)):
+		past.fed = lastWrite{}
+	}
+	return false
 }
 
 // isFirstUseOfWrite reports whether the device reads what it has written since it last read the object.
@@ -186,7 +210,7 @@ func undoes(event, earlier *Event) bool {
 }
 
 func sameUse(a, b *Event) bool {
-	return sameKindOfUse(a, b) && a.Target.Place == b.Target.Place && (!a.Target.Part || b.Target.Part) && a.Motion == b.Motion &&
+	return sameKindOfUse(a, b) && (!a.Fed || b.Fed) && a.Target.Place == b.Target.Place && (!a.Target.Part || b.Target.Part) && a.Motion == b.Motion &&
 		(a.Work == nil || a.Work.Deferred == b.Work.Deferred && a.Work.Queue == b.Work.Queue && (a.Work.Detail == nil && b.Work.Detail == nil || a.Work == b.Work))
 }
 

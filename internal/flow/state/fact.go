@@ -117,6 +117,9 @@ func (t *tracker) repair(facts *[]fact, place *flow.Place, when flow.Cond) {
 
 // against returns the event of the latest fact that counts against an event's place, alone or with those of other branches; or nil.
 func (t *tracker) against(facts []fact, event *flow.Event) *flow.Event {
+	if event.Fed {
+		return nil
+	}
 	var joined fact
 	for _, f := range slices.Backward(facts) {
 		if !overlaps(f.event.Target.Place, event.Target.Place) || !mayMeet(f.event, event) || !t.mayBite(f, t.chanceOf(f, event)) || t.awaitsLaterPass(f, event) {

@@ -34,22 +34,29 @@ func asWhole(access *flow.Event) *flow.Event {
 // maxHalo is the largest constant that is taken for the reach of a stencil, and not for the start of a band.
 const maxHalo = 4
 
+// isInBands reports whether kernels divide an array into bands, so that one which starts at its first element may stop early.
+func (t *tracker) isInBands(object *flow.Object) bool {
+	return slices.ContainsFunc(t.Events, func(use *flow.Event) bool {
+		return use.Object() == object && use.Kind == flow.Write && use.InKernel() && isShifted(use)
+	})
+}
+
 // isShifted reports whether an access has a subscript such as first+i, where first is not known to be small.
 func isShifted(use *flow.Event) bool {
 	index, isIndex := use.Expr.(*ir.Index)
 	return isIndex && slices.ContainsFunc(index.Subscripts, func(subscript ir.Expr) bool {
 		sum, isSum := subscript.(*ir.Binary)
-		if !isSum || sum.Op != ir.Add {
-			return false
-		}
-		return isBandStart(sum.X, use) && flow.VariableOf(sum.Y) != nil || isBandStart(sum.Y, use) && flow.VariableOf(sum.X) != nil
+		return isSum && sum.Op == ir.Add && !isHalo(sum.X) && !isHalo(sum.Y) && (use.Target.Part || isConstant(sum.X) || isConstant(sum.Y))
 	})
 }
 
-func isBandStart(term ir.Expr, use *flow.Event) bool {
-	if literal, isLiteral := term.(*ir.Literal); isLiteral {
-		return literal.Int > maxHalo
-	}
+func isHalo(term ir.Expr) bool {
+	literal, isLiteral := term.(*ir.Literal)
+	return isLiteral && literal.Int <= maxHalo
+}
+
+func isConstant(term ir.Expr) bool {
+	_, isLiteral := term.(*ir.Literal)
 	variable := flow.VariableOf(term)
-	return variable != nil && (use.Target.Part || variable.Attributes.Has(ir.Constant))
+	return isLiteral || variable != nil && variable.Attributes.Has(ir.Constant)
 }

@@ -13,7 +13,7 @@ func (t *tracker) inOtherParts(a, b *flow.Event) bool {
 	if t.again == nil && startTogether(a, b) {
 		return false
 	}
-	if a.InKernel() && b.InKernel() && (isShifted(a) || isShifted(b)) && !ir.Same(a.Expr, b.Expr) {
+	if a.Work != nil && b.Work != nil && (a.Target.Part || b.Target.Part || isShifted(a) || isShifted(b)) && !ir.Same(a.Expr, b.Expr) && t.isInBands(a.Object()) {
 		return true
 	}
 	isCopy := func(use *flow.Event) bool { return use.Row != nil && use.Work != nil }
