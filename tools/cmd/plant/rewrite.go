@@ -2,6 +2,7 @@ package main
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -111,4 +112,23 @@ func (f *file) inComment(offset int) bool {
 		return fortranComment.MatchString(line)
 	}
 	return strings.Contains(line, "//") || strings.LastIndex(before, "/*") > strings.LastIndex(before, "*/")
+}
+
+var conditional = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*(if[ \t]+0\b|if|el|endif)`)
+
+// isDisabled reports whether a place is under #if 0.
+func (f *file) isDisabled(offset int) bool {
+	var off []bool // for each open group
+	for _, m := range conditional.FindAllStringSubmatch(f.text[:offset], -1) {
+		switch word := m[1]; {
+		case strings.HasPrefix(word, "if"):
+			off = append(off, word != "if")
+		case len(off) == 0:
+		case word == "el":
+			off[len(off)-1] = false
+		default:
+			off = off[:len(off)-1]
+		}
+	}
+	return slices.Contains(off, true)
 }

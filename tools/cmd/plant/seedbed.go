@@ -54,7 +54,7 @@ func faultsOf(k kind, files []*file) []*fault {
 	var faults []*fault
 	for _, f := range files {
 		for _, e := range k.edits(f) {
-			if !f.inComment(e.start) {
+			if !f.inComment(e.start) && !f.isDisabled(e.start) {
 				faults = append(faults, &fault{edit: e, file: f})
 			}
 		}
