@@ -146,3 +146,11 @@ func OnLaterPass(conflict state.Conflict) string {
 	}
 	return ""
 }
+
+// Counted words a number of things.
+func Counted(count int, noun string) string {
+	if count != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(count, " ", noun)
+}

@@ -51,11 +51,11 @@ func checkSegmentPins(pass *checks.Pass, job *jobs.Job, launch *jobs.Launch, seg
 		return
 	}
 	pass.Report(&checks.Finding{
-		Message: fmt.Sprintf("`%s` lists %s, but a node runs %s", progressPin, counted(listed, "CPU"), counted(needed, "progress thread")),
+		Message: fmt.Sprintf("`%s` lists %s, but a node runs %s", progressPin, checks.Counted(listed, "CPU"), checks.Counted(needed, "progress thread")),
 		Span:    pin.Setting.Value.Span,
 		Related: []checks.Location{
-			{Span: ranks.Word.Span, Label: counted(ranks.N, "rank") + " on a node"},
-			{Span: threads.Word.Span, Label: counted(threads.N, "progress thread") + " for each rank"},
+			{Span: ranks.Word.Span, Label: checks.Counted(ranks.N, "rank") + " on a node"},
+			{Span: threads.Word.Span, Label: checks.Counted(threads.N, "progress thread") + " for each rank"},
 		},
 		Help: "The list is read anew on each node: give one CPU for each progress thread of one node. Lists that differ by node need `:` segments with `-env`.",
 	})
@@ -64,11 +64,4 @@ func checkSegmentPins(pass *checks.Pass, job *jobs.Job, launch *jobs.Launch, seg
 // missesLaunch reports whether a setting has a fault of its own that keeps it from the launch.
 func missesLaunch(setting *ir.Setting) bool {
 	return setting.Form == ir.Assigned || piecesOf(setting) != nil
-}
-
-func counted(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(count, " ", noun)
 }

@@ -314,7 +314,7 @@ func (s scribe) allocated(event *flow.Event) bounds {
 		}
 		return bounds{}
 	}
-	factors := slices.Concat(factorsOf(repair.ArgumentOf(site, runtimes.Count)), factorsOf(repair.ArgumentOf(site, runtimes.Bytes)))
+	factors := slices.Concat(repair.Factors(repair.ArgumentOf(site, runtimes.Count)), repair.Factors(repair.ArgumentOf(site, runtimes.Bytes)))
 	element := flow.DataType(binder, dataOf(event))
 	size := slices.IndexFunc(factors, func(factor ir.Expr) bool {
 		size, isSize := factor.(*ir.SizeOf)
@@ -341,14 +341,4 @@ func (s scribe) allocated(event *flow.Event) bounds {
 		}
 	}
 	return counted(number(0), count)
-}
-
-func factorsOf(expr ir.Expr) []ir.Expr {
-	if product, isBinary := expr.(*ir.Binary); isBinary && product.Op == ir.Multiply {
-		return append(factorsOf(product.X), factorsOf(product.Y)...)
-	}
-	if expr == nil {
-		return nil
-	}
-	return []ir.Expr{expr}
 }

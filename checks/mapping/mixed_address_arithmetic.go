@@ -25,10 +25,10 @@ func checkMixedAddresses(pass *checks.Pass, trace *flow.Trace) {
 			continue
 		}
 		device, host, message := event.Target, event.Other, "a host address is subtracted from a device address"
-		if !isDeviceAddress(device) {
+		if !device.IsDeviceAddress() {
 			device, host, message = host, device, "a device address is subtracted from a host address"
 		}
-		if !isDeviceAddress(device) || !isHostAddress(trace, host, device) || trace.DeviceReaches(host.Object()) && trace.Model != flow.Separate {
+		if !device.IsDeviceAddress() || !isHostAddress(trace, host, device) || trace.DeviceReaches(host.Object()) && trace.Model != flow.Separate {
 			continue
 		}
 		related := checks.Origin(device.Object(), "device memory")
@@ -44,13 +44,9 @@ func checkMixedAddresses(pass *checks.Pass, trace *flow.Trace) {
 	}
 }
 
-func isDeviceAddress(address *flow.Value) bool {
-	return address.Copy != nil || address.Object().Space == runtimes.DeviceSpace
-}
-
 // isHostAddress needs evidence, since a pointer of unknown origin may be a device address already.
 func isHostAddress(trace *flow.Trace, address, device *flow.Value) bool {
-	if isDeviceAddress(address) {
+	if address.IsDeviceAddress() {
 		return false
 	}
 	object := address.Object()

@@ -70,7 +70,7 @@ func convertSize(survey checks.Survey, site *flow.Site, toBytes bool) *fixes.Fix
 	// The body of a macro may lack brackets of its own.
 	if _, isLiteral := size.(*ir.Literal); size.Pos().Macro && !isLiteral {
 		code = "(" + code + ")"
-	} else if len(factorsOf(size)) == 1 && (size.Pos().Macro || f.codeOf(size) == code) {
+	} else if len(repair.Factors(size)) == 1 && (size.Pos().Macro || f.codeOf(size) == code) {
 		code = repair.Bracketed(code)
 	}
 	operator := map[bool]string{true: " * ", false: " / "}[toBytes]
@@ -80,7 +80,7 @@ func convertSize(survey checks.Survey, site *flow.Site, toBytes bool) *fixes.Fix
 
 // withoutSizeOf words a product without its factor that is the size of one element; "" if it has none.
 func (f *callFix) withoutSizeOf(size ir.Expr, code string) string {
-	factors := factorsOf(size)
+	factors := repair.Factors(size)
 	index := slices.IndexFunc(factors, f.isElementSize)
 	if index < 0 {
 		return ""
@@ -110,13 +110,6 @@ func (f *callFix) isElementSize(factor ir.Expr) bool {
 		return false
 	}
 	return !factor.Pos().Macro && (of == nil || f.place.Survey.Binder().TypeOf(of).Kind != ir.Array)
-}
-
-func factorsOf(expr ir.Expr) []ir.Expr {
-	if product, isBinary := expr.(*ir.Binary); isBinary && product.Op == ir.Multiply {
-		return append(factorsOf(product.X), factorsOf(product.Y)...)
-	}
-	return []ir.Expr{expr}
 }
 
 // elementOf words an operand for sizeof that stands for one element of the call's memory; "" if there is none.

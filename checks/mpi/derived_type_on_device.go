@@ -6,7 +6,6 @@ import (
 
 	"offlint/checks"
 	"offlint/internal/flow"
-	"offlint/internal/runtimes"
 )
 
 //go:embed derived_type_on_device.md
@@ -20,7 +19,7 @@ var DerivedTypeOnDevice = &checks.Rule{
 func checkDeviceTypes(pass *checks.Pass, trace *flow.Trace) {
 	for u := range usesIn(pass, trace) {
 		for _, transfer := range u.Transfers() {
-			if transfer.Type == nil || !transfer.Buffer.Address.Any(isDeviceAddress) {
+			if transfer.Type == nil || !transfer.Buffer.Address.Any((*flow.Value).IsDeviceAddress) {
 				continue
 			}
 			trace.Alternatives(transfer.Type.Value, u.event.When, func(value *flow.Value, _ flow.Cond) {
@@ -34,8 +33,4 @@ func checkDeviceTypes(pass *checks.Pass, trace *flow.Trace) {
 			})
 		}
 	}
-}
-
-func isDeviceAddress(address *flow.Value) bool {
-	return address.Kind == flow.Address && (address.Copy != nil || address.Object().Space == runtimes.DeviceSpace)
 }

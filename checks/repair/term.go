@@ -248,3 +248,14 @@ func substitute(term ir.Expr, replace func(ir.Expr) (replacement ir.Expr, claime
 	}
 	return result
 }
+
+// Factors splits a product; it returns any other term alone, and nothing for none.
+func Factors(term ir.Expr) []ir.Expr {
+	if product, isBinary := term.(*ir.Binary); isBinary && product.Op == ir.Multiply {
+		return append(Factors(product.X), Factors(product.Y)...)
+	}
+	if term == nil {
+		return nil
+	}
+	return []ir.Expr{term}
+}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"offlint/checks"
 	"offlint/internal/project"
 	"offlint/internal/report"
 )
@@ -34,7 +35,7 @@ func (r *checkRun) saveBaseline() error {
 	if err != nil {
 		return fmt.Errorf("cannot write the baseline: %w", err)
 	}
-	r.say("Recorded %s in %s.", counted(len(r.findings), "finding"), r.writeBaseline)
+	r.say("Recorded %s in %s.", checks.Counted(len(r.findings), "finding"), r.writeBaseline)
 	return nil
 }
 
@@ -46,7 +47,7 @@ func (r *checkRun) printDiff() error {
 		exact := r.outputFile != "" || !options.Color && !isTerminal(os.Stdout)
 		return report.Diff(out, r.changes, exact, options)
 	})
-	r.say("Would fix %s in %s.", counted(r.totals.Fixed, "finding"), counted(len(r.changes), "file"))
+	r.say("Would fix %s in %s.", checks.Counted(r.totals.Fixed, "finding"), checks.Counted(len(r.changes), "file"))
 	if len(r.findings) > 0 {
 		r.say("After that: %s", report.Summary(r.findings, report.Run{Files: r.totals.Files, Hidden: r.totals.Hidden}))
 	}
@@ -105,11 +106,4 @@ func writeFile(path string, data []byte) error {
 		return err
 	}
 	return os.WriteFile(path, data, 0o666)
-}
-
-func counted(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", count, noun)
 }

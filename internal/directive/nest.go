@@ -124,21 +124,17 @@ func (c *construct) association(d *ir.Directive, language ir.Language) associati
 	switch governs := c.governs(); {
 	case c.count == 0:
 		return variants
-	case d.Name == "ordered" && (hasClause(d, "depend") || hasClause(d, "doacross")):
+	case d.Name == "ordered" && (d.Spells("depend") || d.Spells("doacross")):
 		return standalone
 	case d.Name == "metadirective" && d.Traits.Has(ir.Compute), governs == region && !fortran:
 		return statement
-	case d.Name == "begin metadirective", fortran && d.Traits.Has(ir.Atomic) && hasClause(d, "capture"):
+	case d.Name == "begin metadirective", fortran && d.Traits.Has(ir.Atomic) && d.Spells("capture"):
 		return region
 	case governs == allocation && !fortran:
 		return declarative
 	default:
 		return governs
 	}
-}
-
-func hasClause(d *ir.Directive, name string) bool {
-	return slices.ContainsFunc(d.Clauses, func(clause *ir.Clause) bool { return clause.Name == name })
 }
 
 // build nests the entries from start up to stop. A region that outlasts the one around it is cut short.

@@ -28,9 +28,9 @@ func (e *evaluator) directive(directive *ir.Directive) {
 		case e.work != nil:
 			e.makePrivate(directive)
 			e.block(directive.Body)
-		case traits.Has(ir.Dispatch) && directive.Unread == nil && !hasClause(directive, "novariants") && e.isLibraryCall(directive.Body):
+		case traits.Has(ir.Dispatch) && directive.Unread == nil && !directive.Spells("novariants") && e.isLibraryCall(directive.Body):
 			e.dispatch(site)
-		case directive.Unread != nil || hasClause(directive, "in_reduction") || traits == 0 && directive.Family == ir.OpenACC || traits.Has(ir.SetDevice|ir.Dispatch):
+		case directive.Unread != nil || directive.Spells("in_reduction") || traits == 0 && directive.Family == ir.OpenACC || traits.Has(ir.SetDevice|ir.Dispatch):
 			e.hide(site)
 			e.unplaced = true
 			e.block(directive.Body)
@@ -50,10 +50,6 @@ func (e *evaluator) directive(directive *ir.Directive) {
 			e.hostConstruct(site, enabled)
 		}
 	})
-}
-
-func hasClause(directive *ir.Directive, name string) bool {
-	return slices.ContainsFunc(directive.Clauses, func(clause *ir.Clause) bool { return clause.Name == name })
 }
 
 func runtimeOf(directive *ir.Directive) runtimes.Runtime {

@@ -43,7 +43,7 @@ func (e *Event) Reaches(object *Object) bool {
 // hide records that code out of sight has run.
 func (e *evaluator) hide(site *Site) {
 	e.asyncMoved = e.asyncMoved || site.Row != nil && site.Row.Name == runtimes.SetDefaultAsync ||
-		site.Directive != nil && hasClause(site.Directive, "default_async")
+		site.Directive != nil && site.Directive.Spells("default_async")
 	if e.work != nil {
 		return
 	}

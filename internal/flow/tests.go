@@ -1,5 +1,7 @@
 package flow
 
+import "offlint/internal/runtimes"
+
 // Tests returns what the tests that decide a condition ask, each once. Unknown stands for any that cannot be said.
 func (l *Logic) Tests(cond Cond) []*Value {
 	seen := newNumberSet(int32(len(l.tests)))
@@ -16,4 +18,9 @@ func (l *Logic) Tests(cond Cond) []*Value {
 // Involves reports whether the value, or any operand or alternative of it, matches.
 func (v *Value) Involves(matches func(*Value) bool) bool {
 	return matches(v) || (v.Kind == Operation || v.Kind == Choice) && (v.X.Involves(matches) || v.Y.Involves(matches))
+}
+
+// IsDeviceAddress reports whether a value points into device memory, or to the device copy of mapped data.
+func (v *Value) IsDeviceAddress() bool {
+	return v.Kind == Address && (v.Copy != nil || v.Object().Space == runtimes.DeviceSpace)
 }

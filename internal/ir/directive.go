@@ -1,6 +1,10 @@
 package ir
 
-import "offlint/internal/source"
+import (
+	"slices"
+
+	"offlint/internal/source"
+)
 
 // Family is the standard that a directive belongs to.
 type Family uint8
@@ -131,6 +135,11 @@ type Clause struct {
 	Parameter Expr     // an expression before the colon: an allocator, a device number
 	Args      []Expr   // list items or expressions; keywords are modifiers instead
 	Commons   []string // the common blocks in the list, written /name/, which are not among Args
+}
+
+// Spells reports whether the directive has a clause of some name.
+func (d *Directive) Spells(name string) bool {
+	return slices.ContainsFunc(d.Clauses, func(clause *Clause) bool { return clause.Name == name })
 }
 
 // Clause returns the first clause of a role, or nil.
