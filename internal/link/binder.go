@@ -65,8 +65,10 @@ func (p *Program) NewBinder() *Binder {
 // Nest lowers a definition and nests its directives, but binds no name.
 func (b *Binder) Nest(r *ir.Routine) *Bound {
 	bound := &Bound{Unit: r.Unit(), Routine: r, Body: r.Body.Lower()}
-	if r.Marks.Has(MarkDirectives) {
+	if MayHoldDirectives(r) {
 		bound.gatherDirectives()
+	} else if !isFortran(r.Scope) {
+		return bound
 	}
 	var model ir.Marks
 	if marks := r.Marks | r.Unit().Marks; marks.Has(ir.MarkOpenACC) && marks.Has(ir.MarkOpenMPTarget) {

@@ -5,8 +5,10 @@ import (
 	"offlint/internal/ir"
 )
 
-// MarkDirectives are the marks of code that may hold directives.
-const MarkDirectives = ir.MarkOpenACC | ir.MarkOpenMPTarget | ir.MarkOpenMPHost | ir.MarkCUDA
+// MayHoldDirectives goes by a routine's marks. Only Fortran has directives for CUDA.
+func MayHoldDirectives(r *ir.Routine) bool {
+	return r.Marks.Has(ir.MarkOpenACC|ir.MarkOpenMPTarget|ir.MarkOpenMPHost) || r.Marks.Has(ir.MarkCUDA) && isFortran(r.Scope)
+}
 
 // Placed is a directive and the scope in which its names are looked up. They may be unbound.
 type Placed struct {

@@ -46,6 +46,8 @@ type Program struct {
 
 	aliasedEverywhere memo[[]*ir.Routine]
 
+	bodies sharedBodies
+
 	specificsLock sync.Mutex
 	specifics     map[*ir.Generic]*specificList
 
@@ -181,7 +183,7 @@ func (p *Program) Model() ir.Marks { return p.model }
 
 // Shed frees the answers that the program has kept. Nothing else may use it meanwhile.
 func (p *Program) Shed() {
-	p.specifics = nil
+	p.specifics, p.bodies.byRoutine = nil, nil
 	for _, f := range p.files {
 		*f = file{unit: f.unit, number: f.number, folder: f.folder, primary: f.primary, hasMain: f.hasMain, includers: f.includers, ownHeaders: f.ownHeaders}
 	}

@@ -214,7 +214,7 @@ func (a *analysis) bodyOf(routine *ir.Routine) *ir.Block {
 		a.bodies = map[*ir.Routine]*ir.Block{}
 	}
 	if a.bodies[routine] == nil && len(a.bodies) < maxBound {
-		a.bodies[routine] = a.binder.Bind(routine).Body
+		a.bodies[routine] = a.binder.SharedBody(routine)
 	}
 	return a.bodies[routine]
 }
