@@ -84,7 +84,7 @@ func lint(t testing.TB, folder string, overrides config.Overrides, paths ...stri
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := workspace.Check(t.Context(), project.Request{Paths: paths})
+	result, err := workspace.Check(t.Context(), project.Request{Paths: paths, Last: true})
 	if err != nil {
 		t.Fatal(err)
 	}

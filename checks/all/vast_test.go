@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -38,4 +39,92 @@ func TestVastProjectGivesTheSameFindingsToNarrowerChecks(t *testing.T) {
 	assertSame(t, describe(folder, lint(t, folder, config.Overrides{Selection: selection})), whole)
 	files := []string{filepath.Join(folder, "s0.f90"), filepath.Join(folder, "s1.f90")}
 	assertSame(t, describe(folder, lint(t, folder, config.Overrides{}, files...)), whole)
+}
+
+// Each fault here needs a long routine with no offload or MPI code of its own. "!long" makes one so.
+const reachedByData = `module fields
+real :: heat(9), flux(9)
+integer :: me
+logical :: leader
+end module
+subroutine twice(a)
+real :: a(9)
+!$acc kernels present(a)
+a = 2 * a
+!$acc end kernels
+end
+subroutine passes_unmapped_data()
+real :: a(9) !long
+a = 1
+call twice(a)
+end
+subroutine warm()
+use fields
+!$acc kernels present(heat)
+heat = heat + 1
+!$acc end kernels
+end
+subroutine reads_stale_module_data()
+use fields !long
+call warm()
+print *, heat
+end
+subroutine show(a)
+real :: a(9) !long
+print *, a
+end
+subroutine show_flux()
+use fields !long
+print *, flux
+end
+subroutine calls_stale_readers(a)
+use fields
+real :: a(9)
+!$acc kernels present(a, flux)
+a = 0
+flux = 0
+!$acc end kernels
+call show(a)
+call show_flux()
+end
+subroutine start()
+use mpi
+use fields
+call MPI_Comm_rank(MPI_COMM_WORLD, me, ierr)
+leader = me == 0
+!$acc enter data copyin(heat, flux)
+end
+subroutine meet()
+use mpi
+call MPI_Barrier(MPI_COMM_WORLD, ierr)
+end
+subroutine meets_alone()
+use fields !long
+if (leader) then
+  call meet()
+end if
+end
+subroutine leaves_early()
+use fields !long
+if (.not. leader) return
+call meet()
+end
+`
+
+func TestVastProjectReadsTheLongRoutinesThatDataReaches(t *testing.T) {
+	text := []byte(strings.ReplaceAll(reachedByData, "!long", "!"+strings.Repeat("-", 5000)))
+	small, vast := t.TempDir(), writeVast(t)
+	for _, folder := range []string{small, vast} {
+		if err := os.WriteFile(filepath.Join(folder, "long.f90"), text, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want := describe(small, lint(t, small, config.Overrides{}))
+	if len(want) != 6 {
+		t.Fatalf("got %q, want one finding for each long routine", want)
+	}
+	whole := describe(vast, lint(t, vast, config.Overrides{}))
+	assertSame(t, slices.DeleteFunc(whole, func(finding string) bool { return !strings.Contains(finding, "long.f90") }), want)
+	onData := slices.DeleteFunc(want, func(finding string) bool { return strings.Contains(finding, "mpi-") })
+	assertSame(t, describe(vast, lint(t, vast, config.Overrides{}, filepath.Join(vast, "long.f90"))), onData)
 }

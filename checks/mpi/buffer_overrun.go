@@ -105,7 +105,7 @@ func (u use) holdsOneBlock(block, room flow.Polynomial) bool {
 }
 
 func (u use) dependsOnSize() bool {
-	return slices.ContainsFunc(u.trace.Tests(u.event.When), func(test *flow.Value) bool {
+	return u.trace.AnyTest(u.event.When, func(test *flow.Value) bool {
 		return test.Involves(func(value *flow.Value) bool { return value.Answers(flow.SizeQuery) })
 	})
 }

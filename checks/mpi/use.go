@@ -84,12 +84,12 @@ func isAboutRanks(test *flow.Value) bool {
 
 // onlyRanksDecide reports whether nothing but the rank and the number of ranks decides that the call is made.
 func (u use) onlyRanksDecide() bool {
-	return !slices.ContainsFunc(u.trace.Tests(u.event.When), func(test *flow.Value) bool { return !isAboutRanks(test) })
+	return !u.trace.AnyTest(u.event.When, func(test *flow.Value) bool { return !isAboutRanks(test) })
 }
 
 // dependsOn reports whether a test of some kind of value decides that the call is made.
 func (u use) dependsOn(kind flow.ValueKind) bool {
-	return slices.ContainsFunc(u.trace.Tests(u.event.When), func(test *flow.Value) bool {
+	return u.trace.AnyTest(u.event.When, func(test *flow.Value) bool {
 		return test.Involves(func(value *flow.Value) bool { return value.Kind == kind })
 	})
 }

@@ -29,7 +29,7 @@ func isHostBuild(binder *link.Binder, body *ir.Block, primary *ir.Routine) bool 
 	if primary == nil || !primary.Marks.Has(ir.MarkOpenACC|ir.MarkOpenMPTarget) {
 		return false
 	}
-	own, main := statementsOf(body), statementsOf(binder.Nest(primary).Body)
+	own, main := statementsOf(body), statementsOf(binder.Outline(primary))
 	gained, _ := onlyIn(own, main)
 	lost, lostAny := onlyIn(main, own)
 	const movesData = ir.DataRegion | ir.EnterData | ir.ExitData | ir.Update | ir.HostData | ir.WaitQueues

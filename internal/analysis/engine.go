@@ -125,7 +125,7 @@ func (e *Engine) Run(ctx context.Context, program *link.Program, focus Focus) Re
 	r := &run{Engine: e, ctx: ctx, configuration: focus.Configuration, program: program, graph: e.graphOf(program, focus), tasks: map[*ir.Routine]*task{}}
 	r.spared, r.widespread = map[*node]bool{}, map[*ir.Variable]bool{}
 	r.last, r.startup = focus.Last, newStartup(r)
-	r.unitsWithoutOpenACC = focus.WithoutOpenACC
+	r.files, r.unitsWithoutOpenACC = focus.Files, focus.WithoutOpenACC
 	if focus.Shallow {
 		r.only = focus.Files
 	}
@@ -134,6 +134,9 @@ func (e *Engine) Run(ctx context.Context, program *link.Program, focus Focus) Re
 	r.offloadOnly = !slices.ContainsFunc(e.options.Rules, func(rule *checks.Rule) bool {
 		return rule.Trace != nil && !rule.OffloadOnly && rule.Group != checks.Meta
 	})
+	if r.releases() {
+		r.countUnreadCallers()
+	}
 	r.analyseOutwards(focus)
 	if !focus.Shallow && ctx.Err() == nil {
 		r.analyseRankReaders(focus)

@@ -54,7 +54,7 @@ func (r *run) gatherPools() *pools {
 		if t == nil || t.result == nil {
 			continue
 		}
-		for _, origin := range t.result.summary.Origins {
+		for _, origin := range t.result.origins {
 			p := all.of(origin.Pointer)
 			p.origins, p.setters = append(p.origins, origin), append(p.setters, n)
 			p.telling = p.telling || origin.Object != nil && origin.Object.Runtime != runtimes.Host && !origin.Pointer.Attributes.Has(ir.OnDevice|ir.Pinned|ir.Managed)
@@ -75,7 +75,7 @@ func (r *run) checkPools() {
 	for {
 		var names []*ir.Variable
 		for _, p := range all.inOrder {
-			if p.telling && !r.isJudged(p) && !all.disagrees(p, map[*pool]bool{}) {
+			if p.telling && r.mayBeWanted(p) && !r.isJudged(p) && !all.disagrees(p, map[*pool]bool{}) {
 				names = all.appendSources(names, p, read)
 			}
 		}
@@ -85,10 +85,16 @@ func (r *run) checkPools() {
 		r.analyseAll(r.namersOf(names), nil)
 		all = r.gatherPools()
 	}
-	used := slices.DeleteFunc(slices.Clone(all.inOrder), func(p *pool) bool { return len(p.users) == 0 || r.isJudged(p) || all.disagrees(p, map[*pool]bool{}) })
+	used := slices.DeleteFunc(slices.Clone(all.inOrder), func(p *pool) bool {
+		return len(p.users) == 0 || !r.mayBeWanted(p) || r.isJudged(p) || all.disagrees(p, map[*pool]bool{})
+	})
 	inParallel(r.ctx, len(used), func(_ *worker, index int) {
 		r.guard(used[index].users[0].routine.Unit().File, func() { r.checkPool(all, used[index]) })
 	})
+}
+
+func (r *run) mayBeWanted(p *pool) bool {
+	return slices.ContainsFunc(p.users, r.bearsOnFocus) || slices.ContainsFunc(p.setters, r.bearsOnFocus)
 }
 
 // disagrees reports whether the assignments that are known already differ, so that reading more is of no use.
@@ -185,7 +191,7 @@ func (r *run) checkPool(all *pools, p *pool) {
 	}
 	var summaries []*flow.Summary
 	for _, user := range p.users {
-		summaries = append(summaries, r.tasks[user.routine].result.summary)
+		summaries = append(summaries, r.tasks[user.routine].result.summary.Load())
 	}
 	trace := flow.Assume(summaries, p.pointer, target, context)
 	for _, rule := range r.options.Rules {

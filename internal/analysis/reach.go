@@ -27,7 +27,7 @@ func (g *graph) follows(caller, callee *node, tracked bool) bool {
 	case callee.offloads || callee.isCpp() || caller.reachesCpp && !g.vast || isInternal(callee.routine):
 		return true
 	case g.vast:
-		return callee.size() <= shortBytes && (callee.active || callee.weight <= shortBytes) || tracked && callee.weight <= cheapBytes
+		return callee.size() <= shortBytes && (callee.active || callee.weight <= shortBytes) || tracked
 	}
 	return callee.active || tracked || callee.weight <= cheapBytes
 }
@@ -71,27 +71,42 @@ func weigh(n *node) int32 {
 // analyseOutwards analyses the roots, then the callers of those that do something that a caller can get wrong, and so on.
 func (r *run) analyseOutwards(focus Focus) {
 	start, progress := r.roots(focus), focus.Progress
-	seen := make(map[*node]bool, len(start))
+	var seen nodeSet
 	for _, n := range start {
-		seen[n] = true
+		seen.add(n)
 	}
-	twins := r.newStandIns(focus)
+	twins, sieve := r.newStandIns(focus), r.newSieve()
 	for wave := start; len(wave) > 0 && r.ctx.Err() == nil; {
 		read := r.analyseOrSpare(wave, twins, progress)
 		var next []*node
 		for i, n := range wave {
-			if result := r.resultOf(read[i]); result == nil || result.summary == nil {
+			if !r.showsInCallers(focus, read[i]) {
 				continue
 			}
 			for _, caller := range n.callers {
-				if !seen[caller] && !caller.repeat && r.leadsOn(focus, read[i], caller) {
-					seen[caller] = true
+				switch {
+				case seen.has(caller) || caller.repeat:
+				case r.leadsOn(focus, read[i], caller):
+					seen.add(caller)
 					next = append(next, caller)
+				case focus.Files == nil || r.graph.follows(caller, read[i], false):
+					sieve.offer(read[i], caller)
 				}
 			}
 		}
+		for _, caller := range sieve.take(seen) {
+			seen.add(caller)
+			next = append(next, caller)
+		}
+		r.checkAllPostponed()
 		wave, progress = next, nil
 	}
+}
+
+// showsInCallers reports whether a caller's wanted finding can come of a routine. In a project that is not vast, the roots of a focus include its callers.
+func (r *run) showsInCallers(focus Focus, n *node) bool {
+	result := r.resultOf(n)
+	return result != nil && (focus.Files == nil || !focus.Shallow && r.graph.vast && result.summary.Load().Touches(focus.Files))
 }
 
 func (r *run) concerns(concerns flow.Concerns, callee, caller *node) bool {
@@ -99,7 +114,7 @@ func (r *run) concerns(concerns flow.Concerns, callee, caller *node) bool {
 	case concerns.Kernels && (r.graph.isThreaded(caller) || r.graph.startsThreads(caller)), concerns.Urgent:
 		return true
 	case r.graph.vast && !caller.isCpp() && !callee.isCpp() && caller.size() > shortBytes:
-		return false
+		return false // the sieve decides
 	case r.graph.muchCpp && caller.known && caller.isCpp():
 		return false
 	case concerns.Data:
@@ -162,11 +177,29 @@ func (r *run) roots(focus Focus) []*node {
 		case focus.Files == nil:
 			return true
 		case g.vast && !n.isCpp():
-			return n.known || !g.startsThreads(n) && !slices.ContainsFunc(n.callers, func(caller *node) bool { return caller.active && g.follows(caller, n, true) })
+			return n.known || !n.reachesDevice && !g.isPlainlyRead(n) && !slices.ContainsFunc(n.callers, func(caller *node) bool { return caller.usesDevice })
 		}
 		// In a focus, plain C++ code is read for the pointers that it shares with code outside.
 		return !n.active && !n.isCpp() || n.known && !n.reachesDevice
 	})
+}
+
+// isPlainlyRead reports whether a routine is read for what it is, and not only where some data reaches it.
+func (g *graph) isPlainlyRead(n *node) bool {
+	return n.offloads || g.startsThreads(n) || slices.ContainsFunc(n.callers, func(caller *node) bool { return caller.active && g.follows(caller, n, false) })
+}
+
+// bearsOnFocus reports whether a finding from an analysed routine can have a place in the wanted files. Only in a vast project is it worth asking.
+func (r *run) bearsOnFocus(n *node) bool {
+	return r.files == nil || !r.graph.vast || r.files[n.routine.Unit().File] || r.files[n.routine.Span.File] || r.resultOf(n).summary.Load().Touches(r.files)
+}
+
+// comparesRanksIn reports whether a routine's later checks run. They take the set-up of the whole program, which a check of single files in a vast project is spared where it can be.
+func (r *run) comparesRanksIn(n *node) bool {
+	if !r.graph.vast {
+		return true
+	}
+	return !n.known && r.bearsOnFocus(n) && (r.files == nil || n.isCpp() || r.graph.isPlainlyRead(n))
 }
 
 // isSpent reports whether a later configuration has nothing new to say of a routine:
@@ -183,10 +216,9 @@ func (r *run) isLeftUnread(n *node) bool {
 
 // leadsOn reports whether a caller is analysed because of what its callee does.
 func (r *run) leadsOn(focus Focus, callee, caller *node) bool {
-	summary := r.resultOf(callee).summary
 	switch {
 	case focus.Files == nil:
-	case focus.Shallow || !r.graph.vast || !r.graph.follows(caller, callee, true) || !summary.Touches(focus.Files):
+	case !r.graph.follows(caller, callee, caller.usesDevice):
 		return false
 	case caller.offloads || caller.active && caller.size() <= shortBytes:
 		return !r.isSpent(caller)

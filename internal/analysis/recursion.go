@@ -57,7 +57,9 @@ type boundCalls struct {
 }
 
 // boundCallees returns the callees in a node's cycle that it really calls.
-func (g *graph) boundCallees(n *node) []*node {
+func (g *graph) boundCallees(n *node) []*node { return g.boundCalls(n).inCycle }
+
+func (g *graph) boundCalls(n *node) *boundCalls {
 	n.bindCalls.Do(func() {
 		if n.bound == nil || !g.program.Holds(n.bound.assumptions) {
 			n.bound = bindCalls(g.program.NewBinder(), n.routine)
@@ -70,9 +72,9 @@ func (g *graph) boundCallees(n *node) []*node {
 		}
 	})
 	if n.bound == nil { // binding it has panicked
-		return nil
+		return new(boundCalls)
 	}
-	return n.bound.inCycle
+	return n.bound
 }
 
 func bindCalls(binder *link.Binder, caller *ir.Routine) *boundCalls {

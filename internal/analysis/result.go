@@ -110,7 +110,7 @@ func (r *run) excused(report reported) bool {
 	}
 	return slices.ContainsFunc(program, func(n *node) bool {
 		return excuse.UnifiedMemory && r.graph.sees[n.routine.Unit()].unified ||
-			slices.ContainsFunc(excuse.Names, func(name string) bool { return n.routine.Body.Mentions(ir.KeyOf(name)) })
+			slices.ContainsFunc(excuse.Names, func(name string) bool { return n.routine.Body.Uses(ir.KeyOf(name)) })
 	}) || excuse.UnifiedMemory && r.usesUnifiedModule(report.from)
 }
 

@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"offlint/checks"
 	"offlint/internal/flow"
@@ -21,6 +22,8 @@ import (
 type run struct {
 	// only holds the files whose routines a shallow run speaks for; nil for all.
 	only map[*source.File]bool
+	// files are those whose findings are wanted; nil for all.
+	files map[*source.File]bool
 	*Engine
 	ctx           context.Context
 	configuration string
@@ -41,37 +44,45 @@ type run struct {
 	last    bool
 	startup *startup
 
-	lock     sync.Mutex
-	tasks    map[*ir.Routine]*task
-	extra    []reported // from whole files and from pools
-	cleared  []place
-	failures []Failure
+	lock          sync.Mutex
+	tasks         map[*ir.Routine]*task
+	unreadCallers []int32    // by number; nil unless the run releases summaries
+	extra         []reported // from whole files and from pools
+	cleared       []place
+	failures      []Failure
 }
 
 // analysed is what came of one routine, and what that depends on.
 type analysed struct {
-	summary       *flow.Summary
+	summary       atomic.Pointer[flow.Summary] // nil once it is released; the fields below keep what a run still asks of it
+	origins       []flow.Origin
+	setup         *flow.Setup
 	reports       []checks.Report
 	later         []checks.Later
 	assumptions   *link.Assumptions
 	calls         []dependency
 	concerns      flow.Concerns
+	needs         flow.Needs
 	maps          []flow.Mapped
 	statics       []flow.StaticUse
 	holdsMappings bool
 	openPointers  []*ir.Variable
 	situation     situation
 	mapped        []mappedAnswer
+	// handsOutAnswer says that its caller gets what a query gives, such as a rank.
+	handsOutAnswer, hostBuild bool
 	// directivesOnly says that the flow analysis was not run.
 	directivesOnly bool
 	// released says that the later checks have run for the last time, and are gone.
 	released bool
+	// trace is set until then, if nothing else needs it.
+	trace *flow.Trace
 }
 
 type dependency struct {
 	callee  *ir.Routine
 	tracked bool
-	summary *flow.Summary
+	result  *analysed // nil if it was left unread
 }
 
 // task is the analysis of one routine in this run, by whichever worker needed it first.
@@ -88,6 +99,8 @@ type worker struct {
 	waitsFor *task
 	// postponed are the routines that it has analysed, and whose later checks have not run.
 	postponed []*node
+	// restoring are the routines whose summaries it is making again.
+	restoring []*node
 	// Buffers for finding callees.
 	routines []*ir.Routine
 	nodes    []*node
@@ -123,6 +136,7 @@ func (r *run) analysisOf(w *worker, n *node) *analysed {
 		r.guard(n.routine.Unit().File, func() { t.result = r.analyse(w, n) })
 		r.lock.Lock()
 		t.owner = nil
+		r.releaseAround(n)
 		r.lock.Unlock()
 		close(t.done)
 		return t.result
@@ -170,12 +184,13 @@ func (r *run) analyse(w *worker, n *node) *analysed {
 	}
 	r.stopIfCancelled()
 	result := &analysed{situation: r.situationOf(n)}
+	called := map[dependency]bool{}
 	context := r.contextOf(n, func(callee *ir.Routine, tracked bool) *flow.Summary {
-		call := dependency{callee, tracked, r.summaryFor(w, n, callee, tracked)}
-		if !slices.Contains(result.calls, call) {
-			result.calls = append(result.calls, call)
+		call := dependency{callee, tracked, r.calleeOf(w, n, callee, tracked)}
+		if !called[call] {
+			called[call], result.calls = true, append(result.calls, call)
 		}
-		return call.summary
+		return r.summaryIn(w, call)
 	})
 	context.MayBeMapped = func(variable *ir.Variable) bool {
 		name := ir.KeyOf(variable.Name)
@@ -185,11 +200,11 @@ func (r *run) analyse(w *worker, n *node) *analysed {
 	bound := context.Binder.Bind(n.routine)
 	result.reports = r.checkBound(context.Binder, bound)
 	context.HostBuild = context.WithoutOpenACC && !n.routine.Marks.Has(ir.MarkOpenMPTarget) || isHostBuild(context.Binder, bound.Body, result.situation.primary)
-	var trace *flow.Trace
-	trace, result.summary = flow.Analyze(n.routine, bound.Body, context)
-	result.concerns, result.maps = result.summary.Concerns(), trace.Mapped()
+	trace, summary := flow.Analyze(n.routine, bound.Body, context)
+	result.summary.Store(summary)
+	result.origins, result.setup, result.handsOutAnswer, result.hostBuild = summary.Origins, summary.Setup, summary.HandsOut(isAnswer), context.HostBuild
+	result.concerns, result.needs, result.maps, result.openPointers = summary.Concerns(), summary.Needs(), trace.Mapped(), openPointersOf(n, summary)
 	result.holdsMappings, result.statics = trace.HoldsMappings(), trace.StaticUses()
-	result.openPointers = openPointersOf(n, result.summary)
 	follow := sync.OnceValue(func() *state.Report { return state.Follow(trace) })
 	kernels := sync.OnceValue(func() *sharing.Facts {
 		return sharing.Analyze(context.Binder, trace, sharing.Situation{ReachesBarrier: n.reachesBarrier, WithoutOpenACC: context.WithoutOpenACC, Primary: result.situation.primary})
@@ -202,10 +217,13 @@ func (r *run) analyse(w *worker, n *node) *analysed {
 			result.reports, result.later = append(result.reports, pass.Reports...), append(result.later, pass.Postponed...)
 		}
 	}
-	if len(result.reports)+len(result.later) > 0 {
-		trace.Shrink()
-	} else {
+	switch {
+	case len(result.reports)+len(result.later) == 0:
 		trace.Discard()
+	case len(result.reports) == 0 && r.releases():
+		result.trace = trace
+	default:
+		trace.Shrink()
 	}
 	if len(result.reports) == 0 {
 		bound.ReleaseStatements()
@@ -214,6 +232,7 @@ func (r *run) analyse(w *worker, n *node) *analysed {
 		w.postponed = append(w.postponed, n)
 	}
 	result.assumptions = context.Binder.Assumptions()
+	context.Binder.Release()
 	r.remember(n.routine, result)
 	return result
 }
@@ -221,17 +240,29 @@ func (r *run) analyse(w *worker, n *node) *analysed {
 func (r *run) stillHolds(w *worker, n *node, earlier *analysed) bool {
 	return !earlier.directivesOnly && (!earlier.released || n.known) && earlier.situation == r.situationOf(n) && r.program.Holds(earlier.assumptions) &&
 		!slices.ContainsFunc(earlier.mapped, func(answer mappedAnswer) bool { return answer.mapped != r.graph.mayBeMapped(answer.name) }) &&
-		!slices.ContainsFunc(earlier.calls, func(call dependency) bool { return r.summaryFor(w, n, call.callee, call.tracked) != call.summary })
+		!slices.ContainsFunc(earlier.calls, func(call dependency) bool { return r.calleeOf(w, n, call.callee, call.tracked) != call.result })
 }
 
 func (r *run) summaryFor(w *worker, caller *node, routine *ir.Routine, tracked bool) *flow.Summary {
+	return r.summaryIn(w, dependency{routine, tracked, r.calleeOf(w, caller, routine, tracked)})
+}
+
+func (r *run) summaryIn(w *worker, call dependency) *flow.Summary {
+	if call.result == nil {
+		return nil
+	}
+	return r.summaryOf(w, r.graph.byName[call.callee], call.result)
+}
+
+// calleeOf returns the analysis of a call's routine, or nil to leave that unread.
+func (r *run) calleeOf(w *worker, caller *node, routine *ir.Routine, tracked bool) *analysed {
 	r.stopIfCancelled()
 	callee := r.graph.byName[routine]
 	if callee == nil || !r.graph.follows(caller, callee, tracked) || r.isLeftUnread(callee) || r.graph.recurses(caller, callee) {
 		return nil
 	}
 	if result := r.analysisOf(w, callee); result != nil {
-		return result.summary
+		return result
 	}
 	r.stopIfCancelled()
 	return nil
@@ -239,7 +270,7 @@ func (r *run) summaryFor(w *worker, caller *node, routine *ir.Routine, tracked b
 
 func (r *run) contextOf(n *node, summary func(*ir.Routine, bool) *flow.Summary) flow.Context {
 	sees := r.graph.sees[n.routine.Unit()]
-	context := flow.Context{Binder: r.program.NewBinder(), Runtimes: r.options.Runtimes, Model: r.options.MemoryModel, SYCL: sees.sycl, Summary: summary}
+	context := flow.Context{Binder: r.program.BorrowBinder(), Runtimes: r.options.Runtimes, Model: r.options.MemoryModel, SYCL: sees.sycl, Summary: summary}
 	context.DefaultKinds = flow.DefaultKinds{DefaultReal: r.options.DefaultReal, DefaultInteger: r.options.DefaultInteger}
 	context.Threaded, context.WithoutOpenACC, context.Offloads = r.graph.isThreaded(n), r.situationOf(n).withoutOpenACC, r.graph.offloads
 	context.Communicates = r.graph.communicates

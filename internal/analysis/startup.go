@@ -68,7 +68,7 @@ func (r *run) analyseRankReaders(focus Focus) {
 	var holders []*ir.Variable
 	for _, n := range r.graph.where(func(n *node) bool { return focus.Files[n.routine.Unit().File] }) {
 		if result := r.resultOf(n); result != nil {
-			holders = appendRankHolders(holders, result.summary.Setup)
+			holders = appendRankHolders(holders, result.setup)
 		}
 	}
 	if len(holders) > 0 {
@@ -89,7 +89,7 @@ func appendRankHolders(holders []*ir.Variable, setup *flow.Setup) []*ir.Variable
 
 func (r *run) checkPostponed(n *node) {
 	t := r.taskOf(n)
-	if t.checked = true; t.result == nil || n.repeat || !r.isWanted(n) || r.graph.vast && n.known || r.ctx.Err() != nil {
+	if t.checked = true; t.result == nil || n.repeat || !r.isWanted(n) || !r.comparesRanksIn(n) || r.ctx.Err() != nil {
 		return
 	}
 	r.guard(n.routine.Unit().File, func() {
@@ -101,8 +101,8 @@ func (r *run) checkPostponed(n *node) {
 			t.faulty = t.faulty || len(pass.Reports) > 0
 		}
 	})
-	if t.result.released = r.last && r.graph.vast; t.result.released {
-		clear(t.result.later)
+	if r.releases() {
+		t.result.releaseChecks(t.faulty)
 	}
 }
 
@@ -139,8 +139,8 @@ func (s *startup) setupsOf(nodes []*node) []*flow.Setup {
 	s.analyse(nodes)
 	var setups []*flow.Setup
 	for _, n := range nodes {
-		if result := s.run.resultOf(n); result != nil && result.summary.Setup != nil {
-			setups = append(setups, result.summary.Setup)
+		if result := s.run.resultOf(n); result != nil && result.setup != nil {
+			setups = append(setups, result.setup)
 		}
 	}
 	return setups
@@ -177,7 +177,7 @@ func (s *startup) setters() []*node {
 	for range maxWrapping {
 		s.analyse(setters)
 		for _, n := range setters {
-			if result := s.run.resultOf(n); result != nil && result.summary.HandsOut(isAnswer) {
+			if result := s.run.resultOf(n); result != nil && result.handsOutAnswer {
 				setters = append(setters, n.callers...)
 			}
 		}

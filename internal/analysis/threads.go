@@ -34,7 +34,7 @@ func (g *graph) calledInThreads(n *node) []*node {
 		return n.callees
 	}
 	if n.threadsOf != n.routine {
-		n.threadsOf, n.threadCalls = n.routine, callsInThreads(g.program.NewBinder().Nest(n.routine).Body)
+		n.threadsOf, n.threadCalls = n.routine, callsInThreads(g.program.NewBinder().Outline(n.routine))
 	}
 	// A name that is no callee's may be a generic or a binding, which reaches routines of other names.
 	aliased := slices.ContainsFunc(n.threadCalls, func(call threadCall) bool {

@@ -17,12 +17,16 @@ func (r *run) checkUnsent(focus Focus) {
 		return
 	}
 	uses, order := map[*ir.Variable]*flow.StaticUse{}, []*ir.Variable(nil)
+	inFocus := map[*ir.Variable]bool{}
 	take := func(nodes []*node) {
 		for _, n := range nodes {
 			if result := r.resultOf(n); result != nil {
 				for _, use := range result.statics {
 					if uses[use.Var] == nil {
 						uses[use.Var], order = &flow.StaticUse{Var: use.Var}, append(order, use.Var)
+					}
+					if focus.Files[use.Made.File] || focus.Files[use.HostWrite.File] || focus.Files[use.DeviceRead.File] {
+						inFocus[use.Var] = true
 					}
 					uses[use.Var].Join(use)
 				}
@@ -32,7 +36,7 @@ func (r *run) checkUnsent(focus Focus) {
 	take(r.graph.nodes)
 	for _, name := range slices.Clone(order) {
 		use := uses[name]
-		if use.Supplied || !use.Made.IsValid() && (focus.Files == nil || !r.graph.isListed(name)) || r.ctx.Err() != nil {
+		if use.Supplied || focus.Files != nil && !inFocus[name] || !use.Made.IsValid() && (focus.Files == nil || !r.graph.isListed(name)) || r.ctx.Err() != nil {
 			continue
 		}
 		// Only a routine that reaches a device can make, read or supply a copy there.

@@ -213,8 +213,7 @@ func isQueueLike(value *Value) bool { return value.Kind == Address && value.Obje
 
 // callRoutine replays what a project routine does.
 func (e *evaluator) callRoutine(target callee, site *Site, args []argument) operand {
-	tracked := slices.ContainsFunc(args, func(arg argument) bool { return e.dataOf(arg.operand).Any(involvesDevice) })
-	summary := e.Summary(target.routine, tracked)
+	summary := e.summaryOf(target.routine, args)
 	if summary == nil {
 		e.unreadCall(site, target.this, args)
 		if e.Communicates(target.routine) {

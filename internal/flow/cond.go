@@ -232,21 +232,23 @@ func (l *Logic) walk(cond Cond, visit func(decision) bool) {
 	if cond <= Always {
 		return
 	}
-	seen := newNumberSet(int32(cond)) // a decision is newer than its arms
-	var descend func(Cond) bool
-	descend = func(cond Cond) bool {
-		if cond <= Always || !seen.add(int32(cond)) {
-			return true
-		}
-		node := l.decisions[cond]
-		return visit(node) && descend(node.no) && descend(node.yes)
+	var room [64]uint64
+	l.descend(cond, newNumberSet(room[:0], int32(cond)), visit) // a decision is newer than its arms
+}
+
+func (l *Logic) descend(cond Cond, seen numberSet, visit func(decision) bool) bool {
+	if cond <= Always || !seen.add(int32(cond)) {
+		return true
 	}
-	descend(cond)
+	node := l.decisions[cond]
+	return visit(node) && l.descend(node.no, seen, visit) && l.descend(node.yes, seen, visit)
 }
 
 type numberSet []uint64
 
-func newNumberSet(highest int32) numberSet { return make(numberSet, highest/64+1) }
+func newNumberSet(room []uint64, highest int32) numberSet {
+	return append(room, make(numberSet, highest/64+1)...)
+}
 
 // add reports whether the number is new.
 func (s numberSet) add(number int32) bool {

@@ -60,7 +60,9 @@ type evaluator struct {
 	written       []*Place // that a caller may see
 	origins       []Origin
 	registered    []*Object
-	tabled        []tabledAddress
+	// staticsOnDevice names the Fortran module data that work or a clause has involved.
+	staticsOnDevice []ir.NameKey
+	tabled          []tabledAddress
 	// clobbers says that static variables may have changed in ways that written does not list.
 	clobbers bool
 	// asyncMoved says that the routine has chosen the queue of a bare async clause.
@@ -70,6 +72,9 @@ type evaluator struct {
 	epoch   int32 // counts the events that are not accesses
 	regions []*Region
 	beats   []beat
+	// eventBlocks hold the events, and freeEvents is the rest of the last.
+	eventBlocks []*eventBlock
+	freeEvents  []Event
 
 	settings   []Setting
 	lastUnseen *Event // since the last call of MPI
@@ -152,6 +157,7 @@ func Analyze(routine *ir.Routine, body *ir.Block, context Context) (*Trace, *Sum
 	e.keep(summary)
 	trace := e.trace()
 	e.release()
+	trace.eventBlocks = e.eventBlocks
 	trace.Body, trace.Gaps = body, GapsIn(routine, body)
 	trace.Layout = sync.OnceValue(func() *ir.Layout { return ir.LayoutOf(body) })
 	return trace, summary

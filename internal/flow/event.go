@@ -259,6 +259,8 @@ type Trace struct {
 	Returns Cond
 	beats   []beat
 	DefaultKinds
+
+	eventBlocks []*eventBlock
 }
 
 // DeviceReaches reports whether the memory model lets kernels use a host object as it is.
@@ -302,7 +304,9 @@ func (e *evaluator) emit(event Event) *Event {
 	}
 	if object := event.Object(); object != nil {
 		object.inTransit = object.inTransit || event.Work != nil && event.Work.MPI != nil
-		object.onDevice = object.onDevice || event.Work != nil || event.Kind == Map
+		if event.Work != nil || event.Kind == Map {
+			e.noteOnDevice(object)
+		}
 		if object.lastAccess[Pass] = nil; event.Kind == Pass {
 			object.lastAccess = [3]*Event{}
 		}
@@ -311,7 +315,7 @@ func (e *evaluator) emit(event Event) *Event {
 		e.epoch++
 	}
 	event.epoch = e.epoch
-	recorded := new(Event)
+	recorded := e.newEvent()
 	*recorded = event
 	if isUse {
 		if event.Object().lastAccess[event.Kind] = recorded; event.Kind == Write && event.Work != nil {

@@ -352,7 +352,7 @@ func (e *evaluator) forgetGuess(address *Value) {
 }
 
 func (e *evaluator) forgetGuessAt(place *Place, when Cond) {
-	if e.narrow(e.ownValue(place), when).Any(isGuess) {
+	if value := e.ownValue(place); value.Any(isGuess) && e.narrow(value, when).Any(isGuess) {
 		e.noteOrigin(place.Var, Unknown)
 		place.value = choice(when, identified(Unknown), e.ownValue(place))
 	}

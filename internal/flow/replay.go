@@ -27,13 +27,13 @@ type replayer struct {
 }
 
 func (e *evaluator) newReplayer(summary *Summary, site *Site) *replayer {
-	return &replayer{evaluator: e, summary: summary, site: site, translation: e.newTranslation()}
+	return &replayer{evaluator: e, summary: summary, site: site, translation: e.newTranslation(summary)}
 }
 
 // replay does what a callee does, and returns its result.
 func (e *evaluator) replay(summary *Summary, site *Site, this *Value, actuals []actual) *Value {
 	r := e.newReplayer(summary, site)
-	defer e.endTranslation(r.translation)
+	defer r.end()
 	r.self, r.actuals = this, actuals
 	// Everything is translated before anything is stored: the summary speaks of the state on entry.
 	stores := make([][2]*Value, len(summary.stores))

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"offlint/internal/ir"
+	"offlint/internal/lists"
 )
 
 // maxReusedEntries keeps one long routine from making each later one clear a large table.
@@ -27,8 +28,8 @@ type scratch struct {
 	// equalities holds, for each value, the condition that it equals some constant that it was compared with.
 	equalities map[*Value]Cond
 	variables  map[*ir.Variable]*Object
-	// translations are those of the replays that have ended.
-	translations []translation
+	// These are of the replays that have ended.
+	shortTranslations, longTranslations []translation
 }
 
 // translation is what one replay has said in the caller's terms so far.
@@ -54,17 +55,29 @@ func (v *values) release() {
 	v.scratch = nil
 }
 
-func (s *scratch) newTranslation() translation {
-	last := len(s.translations) - 1
-	if last < 0 {
+func (s *scratch) newTranslation(summary *Summary) translation {
+	spare := s.spareFor(summary)
+	if len(*spare) == 0 {
 		return translation{}.empty()
 	}
-	reused := s.translations[last]
-	s.translations = s.translations[:last]
+	reused := lists.Last(*spare)
+	*spare = (*spare)[:len(*spare)-1]
 	return reused
 }
 
-func (s *scratch) endTranslation(t translation) { s.translations = append(s.translations, t.empty()) }
+func (r *replayer) end() {
+	spare := r.spareFor(r.summary)
+	*spare = append(*spare, r.translation.empty())
+}
+
+// spareFor keeps the translations of short summaries apart, since they are many and a large table is slow to clear.
+func (s *scratch) spareFor(summary *Summary) *[]translation {
+	const short = 24
+	if len(summary.events)+len(summary.stores) <= short {
+		return &s.shortTranslations
+	}
+	return &s.longTranslations
+}
 
 func (t translation) empty() translation {
 	return translation{emptied(t.translated), emptied(t.objects), emptied(t.conds), emptied(t.works)}
@@ -91,15 +104,39 @@ func borrowLogic() *Logic {
 // Shrink lets go of the tables that only speed up new conditions, in a Logic that is kept for reading.
 func (l *Logic) Shrink() {
 	kept := Logic{decisions: append([]decision(nil), l.decisions...), tests: l.tests}
-	l.Discard()
+	l.discard()
 	*l = kept
 }
 
-// Discard ends the use of a Logic.
-func (l *Logic) Discard() {
+func (l *Logic) discard() {
 	if tables := l.borrowed; tables != nil {
 		tables.decisions, tables.index = l.decisions, l.index
 		spareLogicTables.Put(tables)
 	}
 	*l = Logic{}
+}
+
+// An eventBlock holds events of one trace. Whatever outlasts the trace, as a summary does, must have copies of its own.
+type eventBlock [32]Event
+
+var spareEvents = sync.Pool{New: func() any { return new(eventBlock) }}
+
+func (e *evaluator) newEvent() *Event {
+	if len(e.freeEvents) == 0 {
+		block := spareEvents.Get().(*eventBlock)
+		e.eventBlocks, e.freeEvents = append(e.eventBlocks, block), block[:]
+	}
+	event := &e.freeEvents[0]
+	e.freeEvents = e.freeEvents[1:]
+	return event
+}
+
+// Discard ends the use of a trace, of its conditions and of its events.
+func (t *Trace) Discard() {
+	t.discard()
+	for _, block := range t.eventBlocks {
+		clear(block[:])
+		spareEvents.Put(block)
+	}
+	t.Events, t.eventBlocks = nil, nil
 }

@@ -57,7 +57,9 @@ func (e *evaluator) setup() *Setup {
 	}
 	for _, event := range e.events {
 		if event.Kind == Communicate && event.MPI.Is(mpi.Initializes) {
-			setup.Starts = append(setup.Starts, event)
+			start := *event
+			start.Loop, start.Work = nil, nil
+			setup.Starts = append(setup.Starts, &start)
 		}
 	}
 	if setup.Settings == nil && setup.Starts == nil {

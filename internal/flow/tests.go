@@ -4,7 +4,7 @@ import "offlint/internal/runtimes"
 
 // Tests returns what the tests that decide a condition ask, each once. Unknown stands for any that cannot be said.
 func (l *Logic) Tests(cond Cond) []*Value {
-	seen := newNumberSet(int32(len(l.tests)))
+	seen := newNumberSet(nil, int32(len(l.tests)))
 	var asked []*Value
 	l.walk(cond, func(node decision) bool {
 		if seen.add(node.test) {
@@ -13,6 +13,18 @@ func (l *Logic) Tests(cond Cond) []*Value {
 		return true
 	})
 	return asked
+}
+
+// AnyTest reports whether one of the Tests of a condition matches.
+func (l *Logic) AnyTest(cond Cond, matches func(*Value) bool) (found bool) {
+	if cond > Always && matches(l.tests[l.decisions[cond].test]) {
+		return true
+	}
+	l.walk(cond, func(node decision) bool {
+		found = matches(l.tests[node.test])
+		return !found
+	})
+	return found
 }
 
 // Involves reports whether the value, or any operand or alternative of it, matches.

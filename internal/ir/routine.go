@@ -41,6 +41,15 @@ type Body interface {
 	UsesAny(names []NameKey) bool
 }
 
+// Skimmer is a Body that can say more of itself without being parsed.
+type Skimmer interface {
+	// Outline is Lower with an Opaque for each assignment, call and input or output outside OpenMP's parallel regions.
+	Outline() *Block
+	// CallsDecidedBy returns the names in the call statements that may be given, or may be
+	// made or not depending on, the value of one of some variables.
+	CallsDecidedBy(variables []NameKey) []NameKey
+}
+
 // RoutineTraits is a set of facts about a routine.
 type RoutineTraits uint16
 

@@ -2,6 +2,7 @@ package link
 
 import (
 	"slices"
+	"sync"
 
 	"offlint/internal/directive"
 	"offlint/internal/ir"
@@ -14,15 +15,14 @@ type Binder struct {
 	place
 
 	// Answers so far.
+	commonAnswers
 	sights      map[*ir.Unit]*sight
 	cppNames    map[scopedName]found
 	imported    map[*namespace][]found
 	owners      map[*ir.Routine]found
 	definitions map[definitionQuery][]*ir.Routine
-	meanings    map[scopedName]meaning
 	hostNames   map[*ir.Routine]map[string]bool
 	constants   map[*ir.Variable]int
-	types       map[*ir.Type]*ir.Type
 	instances   map[instance]*ir.Type
 	varTypes    map[*ir.Variable]*ir.Type
 	lineages    map[*ir.Record][]*ir.Record
@@ -36,6 +36,34 @@ type Binder struct {
 	onExpr func(*ir.Expr)
 	onStmt func(ir.Stmt)
 }
+
+// commonAnswers are those of which every routine needs many.
+type commonAnswers struct {
+	meanings map[scopedName]meaning
+	types    map[*ir.Type]*ir.Type
+}
+
+var spareAnswers = sync.Pool{New: func() any { return new(commonAnswers) }}
+
+// BorrowBinder is NewBinder for a caller that will call Release.
+func (p *Program) BorrowBinder() *Binder {
+	b := p.NewBinder()
+	b.commonAnswers = *spareAnswers.Get().(*commonAnswers)
+	return b
+}
+
+// Release hands the room of the binder's answers on to another. It can still be used.
+func (b *Binder) Release() {
+	if spare := b.commonAnswers; len(spare.meanings)+len(spare.types) <= maxSpareAnswers {
+		clear(spare.meanings)
+		clear(spare.types)
+		spareAnswers.Put(&spare)
+	}
+	b.commonAnswers = commonAnswers{}
+}
+
+// maxSpareAnswers keeps one long routine from making each later one clear a large table.
+const maxSpareAnswers = 800
 
 // place is where the code being bound stands.
 type place struct {
@@ -63,8 +91,18 @@ func (p *Program) NewBinder() *Binder {
 }
 
 // Nest lowers a definition and nests its directives, but binds no name.
-func (b *Binder) Nest(r *ir.Routine) *Bound {
-	bound := &Bound{Unit: r.Unit(), Routine: r, Body: r.Body.Lower()}
+func (b *Binder) Nest(r *ir.Routine) *Bound { return b.nest(r, r.Body.Lower()) }
+
+// Outline is Nest for a body that may be a mere outline, as ir.Skimmer has it.
+func (b *Binder) Outline(r *ir.Routine) *ir.Block {
+	if skimmer, canSkim := r.Body.(ir.Skimmer); canSkim {
+		return b.nest(r, skimmer.Outline()).Body
+	}
+	return b.Nest(r).Body
+}
+
+func (b *Binder) nest(r *ir.Routine, body *ir.Block) *Bound {
+	bound := &Bound{Unit: r.Unit(), Routine: r, Body: body}
 	if MayHoldDirectives(r) {
 		bound.gatherDirectives()
 	} else if !isFortran(r.Scope) {

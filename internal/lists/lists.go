@@ -1,7 +1,10 @@
 // Package lists has what the standard package slices lacks.
 package lists
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // AppendNew appends the items that a list does not hold yet.
 func AppendNew[T comparable](list []T, items ...T) []T {
@@ -34,4 +37,10 @@ func Closure[T comparable](items []T, next func(T) []T) []T {
 		}
 	}
 	return items
+}
+
+// SortedSet sorts some items in place, and returns them once each.
+func SortedSet[T cmp.Ordered](items []T) []T {
+	slices.Sort(items)
+	return slices.Compact(items)
 }

@@ -82,7 +82,7 @@ func (r *Rank) either(cond flow.Cond, in scope, yes, no known) known {
 	case !r.open.Overlap(r.alive, open):
 		result = no
 	}
-	result.ranked = result.ranked || slices.ContainsFunc(r.logicOf(in).Tests(cond), mayHoldRank)
+	result.ranked = result.ranked || r.logicOf(in).AnyTest(cond, mayHoldRank)
 	return result
 }
 

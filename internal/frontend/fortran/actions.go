@@ -19,6 +19,8 @@ func (l *lowerer) action(s *syntax.Statement) {
 	switch first := s.First(); s.Kind {
 	case syntax.Assignment:
 		l.evaluate(&ir.Assign{Node: l.here(), Target: l.expr(first), Value: l.expr(first.Next()), Points: s.TextOf(first.Following()) == "=>"})
+	case syntax.Elided:
+		l.evaluate(&ir.Opaque{Node: l.here()})
 	case syntax.Call:
 		l.call(first)
 	case syntax.Directive:

@@ -28,10 +28,35 @@ type lowerer struct {
 }
 
 // Lower parses the routine's body.
-func (r *region) Lower() *ir.Block {
+func (r *region) Lower() *ir.Block { return r.lower(nil) }
+
+// Outline implements ir.Skimmer.
+func (r *region) Outline() *ir.Block { return r.lower(new(elision)) }
+
+// An elision says which statements an outline leaves unparsed. The nil one takes all.
+type elision struct {
+	// parallel counts the OpenMP parallel constructs whose end directive has not come, as it need not.
+	parallel int
+}
+
+func (e *elision) note(d *ir.Directive) {
+	switch {
+	case e == nil || !d.Traits.Has(ir.Threads):
+	case d.IsEnd:
+		e.parallel = max(0, e.parallel-1)
+	default:
+		e.parallel++
+	}
+}
+
+func (e *elision) leavesOut(kind syntax.Kind) bool {
+	return e != nil && e.parallel == 0 && (kind == syntax.Assignment || kind == syntax.Call || kind == syntax.Read || kind == syntax.Write)
+}
+
+func (r *region) lower(elided *elision) *ir.Block {
 	w := r.file.borrow()
 	blocks := map[int]*region{}
-	if r.gatherBody(w, blocks); len(w.batch.Statements) > MaxStatements {
+	if r.gatherBody(w, blocks, elided); len(w.batch.Statements) > MaxStatements {
 		r.file.release(w)
 		return ir.Unread(r.Routine, tooManyStatements)
 	}
@@ -50,13 +75,15 @@ func (r *region) Lower() *ir.Block {
 }
 
 // gatherBody puts the statements into the batch that do not belong to a scope's declarations.
-func (r *region) gatherBody(w *workspace, blocks map[int]*region) {
+func (r *region) gatherBody(w *workspace, blocks map[int]*region, elided *elision) {
 	s, fixed := &w.reader.Statement, r.file.isFixed()
 	r.walk(&w.reader, r.bodyStart, r.ownEnd, func(head syntax.Head) {
 		switch kind := head.Kind; {
 		case len(w.batch.Statements) > MaxStatements:
 		case kind == syntax.EndBlockData && r.Kind == ir.BlockScope:
 			w.batch.AddBare(s, syntax.EndBlock)
+		case elided.leavesOut(kind):
+			w.batch.AddBare(s, syntax.Elided)
 		case kind.IsExecutable(), kind == syntax.Unknown && !r.isAmongDeclarations(s.Start):
 			w.batch.Add(s, head, fixed)
 		case kind == syntax.Directive && s.Fault != "", kind == syntax.Entry, kind.IsEnd(), kind == syntax.Contains:
@@ -64,6 +91,7 @@ func (r *region) gatherBody(w *workspace, blocks map[int]*region) {
 		case kind == syntax.Directive:
 			if d := r.file.parseDirective(s); !r.declares(d, s.Start) {
 				w.batch.AddBare(s, kind).Directive = d
+				elided.note(d)
 			}
 		case kind == syntax.Include && r.mayIncludeCode(s.Start) && includedModule(s) == "":
 			w.batch.AddBare(s, kind).Fault = missingInclude
@@ -72,7 +100,7 @@ func (r *region) gatherBody(w *workspace, blocks map[int]*region) {
 		if child.Kind == ir.BlockScope {
 			blocks[child.start] = child
 			w.batch.Add(s, r.file.classify(s, syntax.InUnit), fixed)
-			child.gatherBody(w, blocks)
+			child.gatherBody(w, blocks, elided)
 		}
 	})
 }

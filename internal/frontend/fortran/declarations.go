@@ -16,8 +16,10 @@ type declarer struct {
 	*ir.Declarations
 	region *region
 
-	newVariables   slab[ir.Variable]
-	symbols        slab[ir.Symbol]
+	// Room for the variables that are expected.
+	newVariables []ir.Variable
+	newSymbols   []ir.Symbol
+
 	generic        *ir.Generic // of the interface block that is open
 	inInterface    bool
 	saveAll        bool
@@ -60,7 +62,7 @@ func (d *declarer) reserve(statements []syntax.Statement) {
 		}
 	}
 	d.Symbols, d.Variables = make(map[string][]ir.Symbol, count+len(d.region.children)), slices.Grow(d.Variables, count)
-	d.newVariables.free, d.symbols.free = make([]ir.Variable, count), make([]ir.Symbol, count)
+	d.newVariables, d.newSymbols = make([]ir.Variable, count), make([]ir.Symbol, count)
 }
 
 // gather puts the statements that need parsing into the batch, and takes the others at once.

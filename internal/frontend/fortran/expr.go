@@ -9,26 +9,6 @@ import (
 	"offlint/internal/source"
 )
 
-// A slab hands out values from arrays that grow, so that a node seldom costs an allocation.
-// In a body it is for leaves alone: a node that is kept would keep its neighbours, and their operands in turn.
-type slab[T any] struct {
-	free []T
-	size int
-}
-
-func (s *slab[T]) take(count int) []T {
-	const largest = 4 // a summary that keeps one node keeps its whole slab
-	if count > len(s.free) {
-		s.size = min(s.size+s.size/2+1, largest)
-		s.free = make([]T, max(s.size, count))
-	}
-	taken := s.free[:count:count]
-	s.free = s.free[count:]
-	return taken
-}
-
-func (s *slab[T]) one() *T { return &s.take(1)[0] }
-
 // An expressions lowers the expressions and types of one scope.
 type expressions struct {
 	text  *source.Text
@@ -40,9 +20,6 @@ type expressions struct {
 	statement *syntax.Statement
 	whole     source.Span
 	verbatim  bool
-
-	names    slab[ir.Name]
-	literals slab[ir.Literal]
 }
 
 // begin makes a statement the one whose nodes are lowered.
@@ -157,8 +134,7 @@ func valueOf(argument syntax.Node) syntax.Node {
 }
 
 func (e *expressions) name(token *syntax.Token) *ir.Name {
-	name := e.names.one()
-	name.Span, name.Name = e.between(token, token), e.statement.TextOf(token)
+	name := &ir.Name{Node: ir.Node{Span: e.between(token, token)}, Name: e.statement.TextOf(token)}
 	if len(e.visible) > 0 {
 		name.Var = e.visible[name.Name]
 	}
@@ -168,8 +144,7 @@ func (e *expressions) name(token *syntax.Token) *ir.Name {
 var radixes = map[byte]int{'b': 2, 'o': 8, 'z': 16, 'x': 16}
 
 func (e *expressions) literal(token *syntax.Token) ir.Expr {
-	literal, text := e.literals.one(), e.statement.TextOf(token)
-	literal.Span, literal.Kind = e.between(token, token), token.Literal
+	literal, text := &ir.Literal{Node: ir.Node{Span: e.between(token, token)}, Kind: token.Literal}, e.statement.TextOf(token)
 	switch token.Literal {
 	case ir.IntLiteral:
 		digits, _, _ := strings.Cut(text, "_")

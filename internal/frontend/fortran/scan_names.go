@@ -56,6 +56,7 @@ func (s *scanner) noteCalls(head syntax.Head) {
 		s.used.add([]byte("concurrent"))
 	}
 	if head.Kind == syntax.Directive { // its clauses' names are no calls
+		s.gatherNames(s.statement, s.used)
 		head.Rest = syntax.Extent{Start: bytes.IndexByte(text, '(') + 1, End: len(text)}
 	}
 	for {

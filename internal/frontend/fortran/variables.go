@@ -107,7 +107,11 @@ func (d *declarer) variable(name string, span source.Span) *ir.Variable {
 	if v := d.declared(name); v != nil {
 		return v
 	}
-	v := d.newVariables.one()
+	if len(d.newVariables) == 0 {
+		d.newVariables, d.newSymbols = make([]ir.Variable, 1), make([]ir.Symbol, 1)
+	}
+	v, symbols := &d.newVariables[0], d.newSymbols[:1:1]
+	d.newVariables, d.newSymbols = d.newVariables[1:], d.newSymbols[1:]
 	v.Name, v.Span, v.Scope, v.Type = name, span, d.scope, ir.Unknown
 	switch d.scope.Kind {
 	case ir.ModuleScope:
@@ -116,7 +120,6 @@ func (d *declarer) variable(name string, span source.Span) *ir.Variable {
 		v.Storage = ir.Field
 	default:
 	}
-	symbols := d.symbols.take(1)
 	symbols[0] = v
 	d.Variables, d.Symbols[name] = append(d.Variables, v), append(symbols, d.Symbols[name]...)
 	return v

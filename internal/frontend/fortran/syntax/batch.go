@@ -1,8 +1,6 @@
 package syntax
 
 import (
-	"offlint/grammars"
-	"offlint/grammars/fortran"
 	"offlint/internal/frontend/fortran/prescan"
 	"offlint/internal/ir"
 )
@@ -106,73 +104,15 @@ func (b *Batch) keep(text []byte) Extent {
 	return Extent{len(b.bytes) - len(text), len(b.bytes)}
 }
 
-// Parse gives each statement its tree or a Fault. Shapes that the cache lacks take one call of the parser.
+// Parse gives each statement its tree or a Fault.
 func (b *Batch) Parse(cache *Cache) {
 	b.text = string(b.bytes)
-	var missing []*Statement
 	for i := range b.Statements {
 		s := &b.Statements[i]
-		s.Tokens = b.tokens[s.tokens.Start:s.tokens.End]
-		if !s.needsTree {
-			continue
-		}
-		if nodes, found := cache.get(s.shape.Of(b.shapes)); found {
-			s.setTree(nodes)
-		} else {
-			missing = append(missing, s)
+		if s.Tokens = b.tokens[s.tokens.Start:s.tokens.End]; s.needsTree {
+			if s.tree = cache.treeOf(s.shape.Of(b.shapes)); s.tree == nil {
+				s.Fault = NotUnderstood
+			}
 		}
 	}
-	if len(missing) > 0 {
-		b.parseMissing(missing, cache)
-	}
-}
-
-func (b *Batch) parseMissing(missing []*Statement, cache *Cache) {
-	var shapes, texts [][]byte
-	indexes := map[string]int{}
-	for _, s := range missing {
-		shape := s.shape.Of(b.shapes)
-		if _, found := indexes[string(shape)]; !found {
-			indexes[string(shape)] = len(shapes)
-			shapes, texts = append(shapes, shape), append(texts, spell(shape))
-		}
-	}
-	trees := make([]tree, len(shapes))
-	var tokenAt []int32
-	for i, parsed := range fortran.Language.ParseMany(texts, grammars.DropPunctuation) {
-		tokenAt = tokenIndexes(tokenAt[:0], shapes[i])
-		trees[i] = compact(parsed, tokenAt)
-		cache.put(shapes[i], trees[i])
-	}
-	for _, s := range missing {
-		s.setTree(trees[indexes[string(s.shape.Of(b.shapes))]])
-	}
-}
-
-func (s *Statement) setTree(nodes tree) {
-	if s.tree = nodes; nodes == nil {
-		s.Fault = NotUnderstood
-	}
-}
-
-// spell writes a shape as the grammar reads it: "CALL x ( x , 1 )".
-func spell(shape []byte) []byte {
-	text := append(make([]byte, 0, 3*len(shape)+len("CONCURRENT")), formKeywords[shape[0]]...)
-	for _, symbol := range shape[1:] {
-		text = append(append(text, ' '), symbolSpellings[symbol]...)
-	}
-	return text
-}
-
-// tokenIndexes appends the token at each byte of a shape's spelling.
-func tokenIndexes(indexes []int32, shape []byte) []int32 {
-	for range len(formKeywords[shape[0]]) {
-		indexes = append(indexes, 0)
-	}
-	for index, symbol := range shape[1:] {
-		for range 1 + len(symbolSpellings[symbol]) {
-			indexes = append(indexes, int32(index))
-		}
-	}
-	return indexes
 }

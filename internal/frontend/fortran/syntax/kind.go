@@ -97,6 +97,7 @@ const (
 	Inquire
 	ShortRead  // read *, x
 	ShortWrite // print *, x; rewind 5
+	Elided     // any of the above that was not worth reading
 	kindCount
 )
 
