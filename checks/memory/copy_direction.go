@@ -132,11 +132,21 @@ func reportStatedKind(pass *checks.Pass, trace *flow.Trace, move *flow.Event) {
 	if onDevice, _ := operandSide(address); onDevice {
 		memory = "device memory"
 	}
-	pass.ReportUnless(checks.Excuse{Names: spaceTests(move)}, &checks.Finding{
+	pass.ReportUnless(excuseFor(trace, move, address.Object()), &checks.Finding{
 		Message: fmt.Sprintf("the copy says `%s`, but its %s is %s", statedKind(move), end, memory),
 		Span:    move.Span,
 		Related: slices.Concat(deviceOrigin(address, memory), checks.Calls(move.Via)),
 		Help:    help,
 		Repair:  func(survey checks.Survey) *fixes.Fix { return fixCopyDirection(survey, trace, move.Work) },
 	})
+}
+
+// excuseFor allows for a test of which memory a pointer leads to, unless no test comes between the allocation and the copy.
+func excuseFor(trace *flow.Trace, move *flow.Event, end *flow.Object) checks.Excuse {
+	if move.Via == nil && slices.ContainsFunc(trace.Events, func(event *flow.Event) bool {
+		return event.Kind == flow.Allocate && event.Object() == end && event.When == move.When
+	}) {
+		return checks.Excuse{}
+	}
+	return checks.Excuse{Names: spaceTests(move)}
 }

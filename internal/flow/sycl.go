@@ -69,14 +69,32 @@ func (e *evaluator) shareHandlers(args []argument) {
 
 // queueOf returns the queue that a handler belongs to, the address of one out of an array, and any other value as it is.
 func queueOf(value *Value) *Value {
-	if value.Kind == Element && isQueueLike(value.X) {
-		value = value.X.variant()
-		value.Many = true
+	if value.Kind == Element {
+		if queue, alike := oneQueueOf(value, nil); alike && queue != nil {
+			value = queue.variant()
+			value.Many = true
+		}
 	}
 	if object := value.Object(); object != nil && object.Kind == Handle && object.Queue != nil {
 		return object.Queue
 	}
 	return value
+}
+
+// oneQueueOf returns one of the queues that an array holds, or else found, and whether all keep the same order as that.
+func oneQueueOf(value, found *Value) (queue *Value, alike bool) {
+	switch {
+	case value.Kind == Element:
+		return oneQueueOf(value.X, found)
+	case value.Kind == Choice:
+		if found, alike = oneQueueOf(value.X, found); !alike {
+			return nil, false
+		}
+		return oneQueueOf(value.Y, found)
+	case isQueueLike(value):
+		return value, found == nil || found.Object().Order == value.Object().Order
+	}
+	return found, isBlank(value)
 }
 
 // makeQueue evaluates a queue's constructor. A copy of a queue is that queue.

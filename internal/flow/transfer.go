@@ -48,12 +48,12 @@ func (c *runtimeCall) findStream() {
 	}
 }
 
-// locateSymbols replaces the name of a device's variable by its address.
+// locateSymbols replaces the name of a device's variable, or a reference, by its address.
 func (c *runtimeCall) locateSymbols() {
 	for index := range c.args {
-		if arg := &c.args[index]; c.row.TakesSymbol(index) && !c.fortran {
+		if arg := &c.args[index]; (c.row.TakesSymbol(index) || c.row.TakesReference()) && !c.fortran {
 			address := c.addressOf(arg.operand)
-			if !address.Any(isOnDevice) {
+			if c.row.TakesSymbol(index) && !address.Any(isOnDevice) {
 				address = Unknown
 			}
 			arg.operand = operand{expr: arg.expr, value: address}

@@ -16,7 +16,8 @@ import (
 //
 // in the words of terms.go. A name may hold letters to choose from, as in
 // cublas[SD]axpy. The first row that fits a call counts. The keyword "symbol"
-// marks a variable of the device, and "result" an output of one element.
+// marks a variable of the device, "reference" data that is passed by reference, and "result"
+// an output of one element.
 //
 //go:embed tables/*.txt
 var tables embed.FS

@@ -100,6 +100,9 @@ func (r *Row) WritesOneValue() bool {
 	return slices.ContainsFunc(r.Args, func(arg Arg) bool { return arg.Keyword == "result" })
 }
 
+// TakesReference reports whether the only argument is the data itself, and not a pointer to it.
+func (r *Row) TakesReference() bool { return len(r.Args) == 1 && r.Args[0].Keyword == "reference" }
+
 // TakesSymbol reports whether an argument is a variable of the device, which is given by its name and not by its address.
 func (r *Row) TakesSymbol(position int) bool {
 	return position < len(r.Args) && r.Args[position].Keyword == "symbol"

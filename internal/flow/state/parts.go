@@ -44,9 +44,11 @@ func (t *tracker) inOtherElements(a, b *flow.Event) bool {
 		return false
 	}
 	first, second := hostLoop(a), hostLoop(b)
-	return t.again != nil || first == nil || second == nil || first == second || first.Parent != second.Parent || first.First == nil || second.First == nil ||
+	return t.again != nil || first == nil || second == nil || isWithin(first, second) || isWithin(second, first) || first.First == nil || second.First == nil ||
 		!first.First.Same(second.First) || !first.Last.Same(second.Last)
 }
+
+func isWithin(inner, outer *flow.Loop) bool { return outermostWithin(inner, outer.Parent) == outer }
 
 func hostLoop(use *flow.Event) *flow.Loop {
 	if use.Work != nil {

@@ -199,5 +199,5 @@ func isSignal(use *flow.Event) bool {
 
 // isAtomic reports whether a kernel updates data through a library call, as it does only with atomics.
 func isAtomic(use *flow.Event) bool {
-	return use.InKernel() && use.Row != nil && use.Row.Runtime == runtimes.Host && use.Row.Takes(runtimes.Both)
+	return use.InKernel() && use.Row != nil && use.Row.Runtime == runtimes.Host && (use.Row.Takes(runtimes.Both) || use.Row.TakesReference())
 }
