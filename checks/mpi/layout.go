@@ -17,10 +17,11 @@ type layout struct {
 	trace *flow.Trace
 	// followed holds the calls all of whose MPI calls are in the trace.
 	followed map[source.Span]bool
+	straying map[*ir.Variable]bool // the answers of strays so far
 }
 
 func layoutOf(trace *flow.Trace) *layout {
-	l := &layout{Layout: trace.Layout(), trace: trace, followed: map[source.Span]bool{}}
+	l := &layout{Layout: trace.Layout(), trace: trace, followed: map[source.Span]bool{}, straying: map[*ir.Variable]bool{}}
 	for u := range usesIn(nil, trace) {
 		span := outerSpan(u.event)
 		complete, seen := l.followed[span]

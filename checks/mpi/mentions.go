@@ -135,8 +135,11 @@ func rootOf(expr ir.Expr) *ir.Variable {
 
 // strays reports whether a variable's handles may be copied or handed to code whose MPI calls are not in the trace.
 func (l *layout) strays(variable *ir.Variable) bool {
-	return variable == nil || variable.Attributes.Has(ir.Overlaid) || variable == l.trace.Routine.Scope.Declarations().Result ||
-		slices.ContainsFunc(l.Mentions[variable], func(name *ir.Name) bool { return !l.keeps(name) })
+	if _, known := l.straying[variable]; !known {
+		l.straying[variable] = variable == nil || variable.Attributes.Has(ir.Overlaid) || variable == l.trace.Routine.Scope.Declarations().Result ||
+			slices.ContainsFunc(l.Mentions[variable], func(name *ir.Name) bool { return !l.keeps(name) })
+	}
+	return l.straying[variable]
 }
 
 func (l *layout) keeps(name ir.Expr) bool {

@@ -29,6 +29,12 @@ type filling struct {
 	when flow.Cond
 }
 
+// heldPlace is a request and the variable that the routine names it by.
+type heldPlace struct {
+	holder *ir.Variable
+	place  *flow.Place
+}
+
 func checkWaits(pass *checks.Pass, trace *flow.Trace) {
 	r := newRequests(pass, trace, mpi.Waits|mpi.Tests)
 	if r == nil {
@@ -40,13 +46,20 @@ func checkWaits(pass *checks.Pass, trace *flow.Trace) {
 			trace.Alternatives(request.Address, u.event.When, func(slot *flow.Value, when flow.Cond) { fillings = append(fillings, filling{u, slot, when}) })
 		}
 	}
-	reported := map[*flow.Place]bool{}
+	reported, onlyByMPI := map[*flow.Place]bool{}, map[heldPlace]bool{}
 	for u := range usesIn(pass, trace) {
 		if !u.Is(mpi.Waits|mpi.Tests) || !u.reached() {
 			continue
 		}
 		slot := u.Arg(mpi.Request).Address
-		if !r.isLocal(slot) || reported[slot.Place] || !r.isFilledOnlyByMPI(u, slot) {
+		if !r.isLocal(slot) || reported[slot.Place] || !u.Arg(mpi.Request).Array && slot.X == nil && !u.Value(mpi.Request).Any(isUnset) {
+			continue
+		}
+		held := heldPlace{r.holderOf(u, slot), slot.Place}
+		if _, known := onlyByMPI[held]; !known {
+			onlyByMPI[held] = r.isFilledOnlyByMPI(u, slot)
+		}
+		if !onlyByMPI[held] {
 			continue
 		}
 		if finding := r.judgeWait(u, slot, fillings); finding != nil {
@@ -70,7 +83,7 @@ func (r *requests) isFilledOnlyByMPI(u use, slot *flow.Value) bool {
 			_, user := r.userOf(name)
 			call, isCall := user.(*ir.Call)
 			return isCall && call.Callee != nil && call.Callee.Body.Mentions(ir.KeyOf("MPI_REQUEST_NULL"))
-		}) && (u.Arg(mpi.Request).Array || slot.X != nil || u.Value(mpi.Request).Any(isUnset))
+		})
 }
 
 func (r *requests) isAllocatedWithValues(object *flow.Object) bool {

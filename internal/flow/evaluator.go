@@ -81,6 +81,8 @@ type evaluator struct {
 
 	when  Cond // under which the current statement runs
 	frame *frame
+	// labelWhen is that of the last label that a jump may come back to.
+	labelWhen Cond
 	surroundings
 	located ir.Expr // the latest expression that was assigned to, or whose address was taken
 

@@ -30,6 +30,7 @@ func (e *evaluator) hostVariable(variable *ir.Variable) *Object {
 		e.variables[variable] = object
 		e.variableOrder = append(e.variableOrder, object)
 	}
+	object.renewed = false
 	return object
 }
 
@@ -305,7 +306,7 @@ func isBlank(value *Value) bool {
 }
 
 func (e *evaluator) write(place *Place, value *Value, when Cond) {
-	value = identified(value)
+	value, place.Object.renewed = identified(value), false
 	if place.value == nil && (place.Object.fromCaller() || place.Object.Kind == Allocation) {
 		e.written = append(e.written, place)
 	}

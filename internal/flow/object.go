@@ -77,7 +77,9 @@ type Object struct {
 	inTransit bool
 	// onDevice says that work or a clause has involved it, and ignored that none ever can.
 	onDevice, ignored bool
-	lastAccess        [3]*Event
+	// renewed says that it has not been named or written since a label made its value unknown.
+	renewed    bool
+	lastAccess [3]*Event
 }
 
 // Place is an object or a field in one.

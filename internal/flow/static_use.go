@@ -2,7 +2,6 @@ package flow
 
 import (
 	"cmp"
-	"slices"
 
 	"offlint/internal/ir"
 	"offlint/internal/runtimes"
@@ -38,6 +37,7 @@ func first(a, b source.Span) source.Span {
 // StaticUses lists what the trace does with the static variables that may have a lasting device copy.
 func (t *Trace) StaticUses() (all []StaticUse) {
 	family, onDevice := deviceRoutineFamily(t.Routine)
+	indexes := map[*ir.Variable]int{}
 	for _, event := range t.Events {
 		object := event.Object()
 		if object == nil || object.ignored || object.Typed {
@@ -53,10 +53,10 @@ func (t *Trace) StaticUses() (all []StaticUse) {
 		}
 		use.Supplied = use.Supplied || t.Model != Separate || object.Lost || object.Escapes && object.Kind != Allocation ||
 			name.Common != "" || name.Attributes.Has(ir.Target|ir.FortranPointer|ir.Overlaid) || name.Type.Element().Kind == ir.Pointer
-		if index := slices.IndexFunc(all, func(other StaticUse) bool { return other.Var == name }); index >= 0 {
+		if index, known := indexes[name]; known {
 			all[index].Join(use)
 		} else {
-			all = append(all, use)
+			indexes[name], all = len(all), append(all, use)
 		}
 	}
 	return all

@@ -205,11 +205,14 @@ func (e *evaluator) label(stmt *ir.Label) {
 	delete(e.frame.labels, stmt.Name)
 	e.when = e.Or(e.when, jumped)
 	if !forward && e.when != Never {
+		covered := e.Implies(e.when, e.labelWhen)
 		for _, object := range e.variableOrder {
-			if value := object.value; value != nil && !hasDescriptor(object.Var) && !value.Any(isAddress) {
+			if value := object.value; value != nil && (!covered || !object.renewed) && !hasDescriptor(object.Var) && !value.Any(isAddress) {
 				e.write(&object.Place, Unknown, e.when)
+				object.renewed = true
 			}
 		}
+		e.labelWhen = e.when
 	}
 }
 

@@ -90,6 +90,10 @@ type Declarations struct {
 	End source.Span
 	// Heading is a Fortran scope's opening statement, after which a new use statement can go.
 	Heading source.Span
+
+	// WholeImports are the Fortran Imports with no only list.
+	WholeImports []*Import
+	listings     []Listing
 }
 
 // Add declares a symbol under a name.

@@ -21,6 +21,7 @@ type Binder struct {
 	imported    map[*namespace][]found
 	owners      map[*ir.Routine]found
 	definitions map[definitionQuery][]*ir.Routine
+	mentions    map[*ir.Routine]map[ir.NameKey]int
 	hostNames   map[*ir.Routine]map[string]bool
 	constants   map[*ir.Variable]int
 	instances   map[instance]*ir.Type

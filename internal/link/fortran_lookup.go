@@ -78,27 +78,25 @@ func (b *Binder) searchScope(scope *ir.Scope, name string, m *meaning) {
 	}
 	m.open = m.open || d.Incomplete
 	// A use statement that lists the name comes first, since asking a module means parsing it.
-	for i := range d.Imports {
-		for _, rename := range d.Imports[i].Names {
-			if rename.Local == name && !m.settled() && !b.searchModule(scope, &d.Imports[i], rename.Remote, m) && m.remote == "" {
-				m.remote = rename.Remote
-			}
+	listings := d.Listings(name)
+	for _, at := range listings {
+		use := &d.Imports[at.Import]
+		if rename := use.Names[at.Rename]; rename.Local == name && !m.settled() && !b.searchModule(scope, use, rename.Remote, m) && m.remote == "" {
+			m.remote = rename.Remote
 		}
 	}
-	for i := range d.Imports {
-		if use := &d.Imports[i]; !use.Only && !m.settled() && !renamedAway(d.Imports, use.Path[0], name) {
+	for _, use := range d.WholeImports {
+		if m.settled() {
+			return
+		}
+		isRenamedAway := slices.ContainsFunc(listings, func(at ir.Listing) bool {
+			other := &d.Imports[at.Import]
+			return other.Path[0] == use.Path[0] && other.Names[at.Rename].Remote == name
+		})
+		if !isRenamedAway {
 			b.searchModule(scope, use, name, m)
 		}
 	}
-}
-
-func renamedAway(imports []ir.Import, module, name string) bool {
-	for _, use := range imports {
-		if use.Path[0] == module && slices.ContainsFunc(use.Names, func(r ir.Rename) bool { return r.Remote == name }) {
-			return true
-		}
-	}
-	return false
 }
 
 // searchModule adds what a used module exports under a name, and reports whether there is any such thing.

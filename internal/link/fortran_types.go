@@ -1,7 +1,6 @@
 package link
 
 import (
-	"bytes"
 	"cmp"
 	"strconv"
 	"strings"
@@ -45,7 +44,7 @@ func (b *Binder) implicitVariable(scope *ir.Scope, name string) *ir.Variable {
 		return nil
 	}
 	return scope.ImplicitVariable(name, func() *ir.Variable {
-		return &ir.Variable{Name: name, Span: firstMention(scope.Routine, name), Scope: scope, Type: t, Attributes: ir.Implicit}
+		return &ir.Variable{Name: name, Span: b.firstMention(scope.Routine, name), Scope: scope, Type: t, Attributes: ir.Implicit}
 	})
 }
 
@@ -64,23 +63,32 @@ func (b *Binder) namesIn(r *ir.Routine) map[string]bool {
 }
 
 // firstMention searches the text, because the first use to be bound depends on the order of binding.
-func firstMention(r *ir.Routine, name string) source.Span {
-	const maxSearched = 1 << 16
-	if !r.Extent.IsValid() {
+func (b *Binder) firstMention(r *ir.Routine, name string) source.Span {
+	start, found := remember(&b.mentions, r, func() map[ir.NameKey]int { return firstMentions(r.Extent) })[ir.KeyOf(name)]
+	if !found {
 		return r.Span
 	}
-	text := r.Extent.File.Content[r.Extent.Start:min(r.Extent.End, r.Extent.Start+maxSearched)]
-	start, inComment := 0, false
-	for i, c := range text {
-		if c == '_' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z' {
+	return r.Extent.File.Span(start, min(start+len(name), int(r.Extent.End)))
+}
+
+// firstMentions returns where each word first stands outside comments.
+func firstMentions(extent source.Span) map[ir.NameKey]int {
+	starts := map[ir.NameKey]int{}
+	if !extent.IsValid() {
+		return starts
+	}
+	text, start, inComment := extent.File.Content[:extent.End], int(extent.Start), false
+	for i := start; i < len(text); i++ {
+		c := text[i]
+		if c == '_' || source.IsDigit(c) || source.IsLetter(c) {
 			continue
 		}
-		if !inComment && i-start == len(name) && bytes.EqualFold(text[start:i], []byte(name)) {
-			return r.Extent.File.Span(int(r.Extent.Start)+start, int(r.Extent.Start)+i)
+		if !inComment && i > start {
+			remember(&starts, ir.KeyOf(text[start:i]), func() int { return start })
 		}
 		start, inComment = i+1, c == '!' || inComment && c != '\n'
 	}
-	return r.Span
+	return starts
 }
 
 // withImplicitType fills in what a declaration left open. class(*) and type(*) stay unknown.

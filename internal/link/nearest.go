@@ -89,7 +89,7 @@ func (l *least[T]) offer(item T, rank int) {
 // nearestModules returns the module that a name means in a file, or several if they tie.
 func (p *Program) nearestModules(from *file, name string) []*ir.Scope {
 	var nearest least[*ir.Scope]
-	for _, module := range p.modules[name] {
+	for _, module := range p.modulesFor(from, name) {
 		if to := p.fileOf[module.Unit]; from.linksWith(to) {
 			nearest.offer(module, from.distance(to))
 		}

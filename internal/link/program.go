@@ -48,6 +48,12 @@ type Program struct {
 
 	bodies sharedBodies
 
+	copiesLock   sync.Mutex
+	namesakes    map[*definition]*namesakes // by the first
+	moduleCopies map[string]*copies[*ir.Scope]
+
+	commons func() map[commonKey]*ir.Variable
+
 	specificsLock sync.Mutex
 	specifics     map[*ir.Generic]*specificList
 
@@ -133,6 +139,7 @@ func New(units, alternates []*ir.Unit, model ir.Marks) *Program {
 		shared:  map[sharedQuery]*ir.Variable{},
 	}
 	p.readings, p.statics, p.leadsToOperator = sync.OnceValue(p.groupReadings), sync.OnceValue(p.indexStatics), sync.OnceValue(p.findOperatorLeads)
+	p.commons = sync.OnceValue(p.indexCommons)
 	for _, unit := range units {
 		p.add(unit).primary = true
 	}

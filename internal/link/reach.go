@@ -27,7 +27,7 @@ func (p *Program) reachable(from *file, key ir.NameKey) []*ir.Routine {
 func (p *Program) reachableFromFortran(from *file, key ir.NameKey) []*ir.Routine {
 	var routines []*ir.Routine
 	rivals := rivalry{from: from}
-	for _, d := range p.routines.all(key) {
+	for _, d := range p.definitionsFor(from, p.routines.all(key)) {
 		r, to := d.routine, p.files[d.file]
 		switch {
 		case !from.linksWith(to):

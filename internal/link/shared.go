@@ -146,20 +146,38 @@ func labelledVariable(unit *ir.Unit, label string) *ir.Variable {
 // commonMember returns the first declaration of a member. Files without a main
 // program come first, so that a program and its library agree.
 func (p *Program) commonMember(from *file, v *ir.Variable) *ir.Variable {
+	return cmp.Or(p.commons()[commonKeyOf(v)], commonMemberIn(from.unit, v), v)
+}
+
+// commonKey is equal for the declarations of one member of a common block.
+type commonKey struct {
+	block, name string
+	rank        int
+}
+
+func commonKeyOf(v *ir.Variable) commonKey { return commonKey{v.Common, v.Name, len(v.Type.Dims)} }
+
+func (p *Program) indexCommons() map[commonKey]*ir.Variable {
+	members := map[commonKey]*ir.Variable{}
 	for _, f := range p.files {
-		if f.primary && !f.hasMain {
-			if other := commonMemberIn(f.unit, v); other != nil {
-				return other
+		if !f.primary || f.hasMain {
+			continue
+		}
+		for _, scope := range f.unit.Commons {
+			for _, v := range scope.Declarations().Variables {
+				if v.Common != "" && members[commonKeyOf(v)] == nil {
+					members[commonKeyOf(v)] = v
+				}
 			}
 		}
 	}
-	return cmp.Or(commonMemberIn(from.unit, v), v)
+	return members
 }
 
 func commonMemberIn(unit *ir.Unit, v *ir.Variable) *ir.Variable {
 	for _, scope := range unit.Commons {
 		other := first[*ir.Variable](scope.Declarations().Symbols[v.Name])
-		if other != nil && other.Common == v.Common && len(other.Type.Dims) == len(v.Type.Dims) {
+		if other != nil && commonKeyOf(other) == commonKeyOf(v) {
 			return other
 		}
 	}

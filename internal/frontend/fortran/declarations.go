@@ -280,6 +280,7 @@ func (d *declarer) setPublic(name string, public bool) {
 
 // finish applies what a statement says about variables that may be declared after it.
 func (d *declarer) finish() {
+	d.IndexImports()
 	for _, name := range d.volatiles {
 		if v := d.declared(name); v != nil {
 			v.Attributes |= ir.Volatile
