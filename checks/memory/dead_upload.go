@@ -46,7 +46,7 @@ func nextUse(trace *flow.Trace, index int) *flow.Event {
 // the device then has no use for the data and the host goes on with its own. Else it is nil.
 func (u *upload) lostResult() *flow.Event {
 	device := u.device
-	if u.Target.Part || device.Kind != flow.Allocation || device.Lost && !u.Target.Many || device.Rebound {
+	if u.Target.IsOffset() || device.Kind != flow.Allocation || device.Lost && !u.Target.Many || device.Rebound {
 		return nil
 	}
 	result := u.lastResult()

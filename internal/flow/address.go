@@ -134,4 +134,7 @@ func firstElement(pointer ir.Expr) ir.Expr {
 }
 
 // HasKnownOffset reports whether an address is that of a part of an array whose start can be told from others.
-func (v *Value) HasKnownOffset() bool { return v.Part && v.X != nil && v.X != Unknown }
+func (v *Value) HasKnownOffset() bool { return v.IsOffset() && v.X != nil && v.X != Unknown }
+
+// IsOffset reports whether an address is that of a part of its allocation. The start of one out of an array of allocations is not.
+func (v *Value) IsOffset() bool { return v.Part && (!v.Many || v.X != nil && v.X != zero) }

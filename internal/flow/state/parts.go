@@ -20,7 +20,8 @@ func (t *tracker) inOtherParts(a, b *flow.Event) bool {
 	if stopsShortOf(a, b) || stopsShortOf(b, a) {
 		return true
 	}
-	return a.Target.Part && (b.Target.Part || isCopy(a) && isCopy(b)) || b.Target.Part && isCopy(a) && isCopy(b)
+	first, second := a.Target.IsOffset(), b.Target.IsOffset()
+	return first && second || (first || second) && isCopy(a) && isCopy(b)
 }
 
 // stopsShortOf reports whether a use is by a library's routine that may end before a part which another use starts at.
@@ -44,8 +45,28 @@ func (t *tracker) inOtherElements(a, b *flow.Event) bool {
 		return false
 	}
 	first, second := hostLoop(a), hostLoop(b)
-	return t.again != nil || first == nil || second == nil || isWithin(first, second) || isWithin(second, first) || first.First == nil || second.First == nil ||
+	return t.again != nil || picksSome(a) || picksSome(b) || first == nil || second == nil || isWithin(first, second) || isWithin(second, first) || first.First == nil || second.First == nil ||
 		!first.First.Same(second.First) || !first.Last.Same(second.Last)
+}
+
+// picksSome reports whether a call is given an element of an array of pointers at a subscript that is worked out.
+func picksSome(use *flow.Event) (some bool) {
+	pointer := use.Expr
+	if use.Via != nil {
+		pointer = use.Via.Argument
+	} else if use.Row == nil {
+		return false
+	}
+	if pointer == nil {
+		return false
+	}
+	ir.Inspect(pointer, func(node ir.Syntax) bool {
+		if element, isElement := node.(*ir.Index); isElement && len(element.Subscripts) == 1 && flow.VariableOf(element.Base) != nil {
+			some = some || flow.VariableOf(element.Subscripts[0]) == nil
+		}
+		return !some
+	})
+	return some
 }
 
 func isWithin(inner, outer *flow.Loop) bool { return outermostWithin(inner, outer.Parent) == outer }
