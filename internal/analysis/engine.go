@@ -134,7 +134,7 @@ func (e *Engine) Run(ctx context.Context, program *link.Program, focus Focus) Re
 	r.offloadOnly = !slices.ContainsFunc(e.options.Rules, func(rule *checks.Rule) bool {
 		return rule.Trace != nil && !rule.OffloadOnly && rule.Group != checks.Meta
 	})
-	if r.releases() {
+	if r.releases() || r.last && r.graph.muchCpp {
 		r.countUnreadCallers()
 	}
 	r.analyseOutwards(focus)

@@ -21,7 +21,8 @@ type pool struct {
 	setters []*node
 	users   []*node
 	// telling says that a use or an assignment involves the device or a host copy.
-	telling bool
+	telling      bool
+	usedByDevice bool
 }
 
 type pools struct {
@@ -37,14 +38,25 @@ func (p *pools) of(pointer *ir.Variable) *pool {
 	return p.byPointer[pointer]
 }
 
-// openPointersOf lists the static and member pointers whose kind of memory matters to a routine that does not know it.
-func openPointersOf(n *node, summary *flow.Summary) (pointers []*ir.Variable) {
+// openPointer is a static or member pointer whose kind of memory matters to a routine that does not know it.
+type openPointer struct {
+	pointer *ir.Variable
+	// byDevice says that a kernel or a device's runtime gets it.
+	byDevice bool
+}
+
+func openPointersOf(n *node, summary *flow.Summary) (open []openPointer) {
 	summary.OpenPointers(func(pointer *ir.Variable, use *flow.Event) {
-		if use.Object().Space == runtimes.UnknownSpace && (use.TakesRawAddress() || use.Row != nil && n.isCpp()) {
-			pointers = lists.AppendNew(pointers, pointer)
+		if use.Object().Space != runtimes.UnknownSpace || !use.TakesRawAddress() && (use.Row == nil || !n.isCpp()) {
+			return
 		}
+		index := slices.IndexFunc(open, func(o openPointer) bool { return o.pointer == pointer })
+		if index < 0 {
+			index, open = len(open), append(open, openPointer{pointer: pointer})
+		}
+		open[index].byDevice = open[index].byDevice || use.TakesRawAddress() || use.DeviceRuntime() != runtimes.Host || use.Row.Runtime != runtimes.Host
 	})
-	return pointers
+	return open
 }
 
 func (r *run) gatherPools() *pools {
@@ -59,9 +71,9 @@ func (r *run) gatherPools() *pools {
 			p.origins, p.setters = append(p.origins, origin), append(p.setters, n)
 			p.telling = p.telling || origin.Object != nil && origin.Object.Runtime != runtimes.Host && !origin.Pointer.Attributes.Has(ir.OnDevice|ir.Pinned|ir.Managed)
 		}
-		for _, pointer := range t.result.openPointers {
-			p := all.of(pointer)
-			p.telling, p.users = true, append(p.users, n)
+		for _, open := range t.result.openPointers {
+			p := all.of(open.pointer)
+			p.telling, p.users, p.usedByDevice = true, append(p.users, n), p.usedByDevice || open.byDevice
 		}
 	}
 	return all
@@ -69,27 +81,43 @@ func (r *run) gatherPools() *pools {
 
 // checkPools runs the rules on the uses of pointers whose assignments all agree.
 func (r *run) checkPools() {
-	all := r.gatherPools()
-	// Every routine that names such a pointer may assign it, or use it.
-	read := map[*ir.Variable]bool{}
-	for {
-		var names []*ir.Variable
-		for _, p := range all.inOrder {
-			if p.telling && r.mayBeWanted(p) && !r.isJudged(p) && !all.disagrees(p, map[*pool]bool{}) {
-				names = all.appendSources(names, p, read)
-			}
-		}
-		if len(names) == 0 || r.ctx.Err() != nil {
-			break
-		}
-		r.analyseAll(r.namersOf(names), nil)
-		all = r.gatherPools()
-	}
-	used := slices.DeleteFunc(slices.Clone(all.inOrder), func(p *pool) bool {
-		return len(p.users) == 0 || !r.mayBeWanted(p) || r.isJudged(p) || all.disagrees(p, map[*pool]bool{})
-	})
+	all := r.completePools()
+	used := slices.DeleteFunc(slices.Clone(all.inOrder), func(p *pool) bool { return len(p.users) == 0 || !r.isOpen(all, p) || all.staysOnHost(p) })
 	inParallel(r.ctx, len(used), func(_ *worker, index int) {
 		r.guard(used[index].users[0].routine.Unit().File, func() { r.checkPool(all, used[index]) })
+	})
+}
+
+// isOpen reports whether this run may yet have something to say of a pool.
+func (r *run) isOpen(all *pools, p *pool) bool {
+	return p.telling && r.mayBeWanted(p) && !r.isJudged(p) && !all.disagrees(p, map[*pool]bool{})
+}
+
+// withSources returns a pool's pointer and those that it is copied from.
+func (p *pools) withSources(from *pool) []*ir.Variable {
+	return lists.Closure([]*ir.Variable{from.pointer}, func(pointer *ir.Variable) (sources []*ir.Variable) {
+		for _, origin := range p.originsOf(pointer) {
+			if origin.From != nil {
+				sources = append(sources, origin.From)
+			}
+		}
+		return sources
+	})
+}
+
+func (p *pools) originsOf(pointer *ir.Variable) []flow.Origin {
+	if known := p.byPointer[pointer]; known != nil {
+		return known.origins
+	}
+	return nil
+}
+
+// staysOnHost reports whether a pointer may get host memory, and no device is known to get the pointer. No rule has anything to say of that.
+func (p *pools) staysOnHost(from *pool) bool {
+	return !from.usedByDevice && slices.ContainsFunc(p.withSources(from), func(pointer *ir.Variable) bool {
+		return slices.ContainsFunc(p.originsOf(pointer), func(origin flow.Origin) bool {
+			return origin.Object != nil && origin.Object.Space == runtimes.HostSpace && origin.Object.Runtime == runtimes.Host
+		})
 	})
 }
 
@@ -115,47 +143,10 @@ func agree(first, other *flow.Object) bool {
 	return first == other || first.Space == other.Space && first.Runtime == other.Runtime && !other.Registered
 }
 
-// maxNamerBytes is how much further code is read for one pointer, in much C++. Nothing is concluded of one that more code names.
-const maxNamerBytes = 128 << 10
-
-func (r *run) namersOf(pointers []*ir.Variable) (namers []*node) {
-	if !r.graph.muchCpp {
-		return r.graph.naming(pointers)
-	}
-	for _, pointer := range pointers {
-		own, size := r.graph.naming([]*ir.Variable{pointer}), int32(0)
-		for _, n := range own {
-			if r.resultOf(n) == nil {
-				size += n.size()
-			}
-		}
-		if size > maxNamerBytes {
-			r.widespread[pointer] = true
-		} else {
-			namers = append(namers, own...)
-		}
-	}
-	return namers
-}
-
 // isJudged reports whether, in much C++, an earlier configuration has seen all that this one has found of a pointer.
 func (r *run) isJudged(p *pool) bool {
 	isNew := func(n *node) bool { return !n.known }
 	return r.graph.muchCpp && !slices.ContainsFunc(p.users, isNew) && !slices.ContainsFunc(p.setters, isNew)
-}
-
-// appendSources adds a pointer and those that it is copied from, unless they were added before.
-func (p *pools) appendSources(names []*ir.Variable, from *pool, added map[*ir.Variable]bool) []*ir.Variable {
-	if !added[from.pointer] {
-		added[from.pointer] = true
-		names = append(names, from.pointer)
-	}
-	for _, origin := range from.origins {
-		if origin.From != nil && !added[origin.From] {
-			names = p.appendSources(names, p.of(origin.From), added)
-		}
-	}
-	return names
 }
 
 func (r *run) checkPool(all *pools, p *pool) {
@@ -168,10 +159,7 @@ func (r *run) checkPool(all *pools, p *pool) {
 			return visited[pointer]
 		}
 		visited[pointer] = true
-		origins := flow.InitialOrigins(pointer, p.users[0].routine, context)
-		if known := all.byPointer[pointer]; known != nil {
-			origins = append(origins, known.origins...)
-		}
+		origins := append(flow.InitialOrigins(pointer, p.users[0].routine, context), all.originsOf(pointer)...)
 		for _, origin := range origins {
 			switch {
 			case origin.Object == nil:

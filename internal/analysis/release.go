@@ -29,14 +29,14 @@ func (r *run) countUnreadCallers() {
 }
 
 // releaseAround lets go of the summaries whose callers have all been analysed, now that one more routine has.
-// They are a third of all that a vast project would keep. The few that a fix or another configuration needs are made again.
+// They are a third of all that a large project would keep. The few that a fix or another configuration needs are made again.
 // The run's lock must be held.
 func (r *run) releaseAround(n *node) {
 	if r.unreadCallers == nil || n.repeat {
 		return
 	}
 	release := func(n *node) {
-		if r.unreadCallers[n.number] == 0 && !n.isCpp() {
+		if r.unreadCallers[n.number] == 0 {
 			if t := r.tasks[n.routine]; t != nil && t.owner == nil && t.result != nil && len(t.result.openPointers) == 0 {
 				t.result.summary.Store(nil)
 			}

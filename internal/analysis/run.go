@@ -66,7 +66,7 @@ type analysed struct {
 	maps          []flow.Mapped
 	statics       []flow.StaticUse
 	holdsMappings bool
-	openPointers  []*ir.Variable
+	openPointers  []openPointer
 	situation     situation
 	mapped        []mappedAnswer
 	// handsOutAnswer says that its caller gets what a query gives, such as a rank.
