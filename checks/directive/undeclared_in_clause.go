@@ -33,7 +33,7 @@ func checkNames(pass *checks.Pass, bound *link.Bound) {
 		reported := map[string]bool{}
 		for _, m := range mentionsIn(placed) {
 			name := m.Name.Name
-			if m.Var != nil && !m.Var.Attributes.Has(ir.Implicit) || len(m.Qualifier) > 0 || reported[name] ||
+			if m.Var != nil && !m.Var.Attributes.Has(ir.Implicit) || len(m.Qualifier()) > 0 || reported[name] ||
 				pass.Binder.Declares(placed.Scope, name) || pass.Binder.MaySupply(placed.Scope, name) || isUsedByCode(bound, placed.Scope, name) {
 				continue
 			}

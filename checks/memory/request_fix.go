@@ -62,7 +62,7 @@ func (r *request) readCall(b *fixes.Builder, call *ir.Call, site *flow.Site) boo
 		return false
 	}
 	r.size = arguments[size]
-	if function, isName := call.Fun.(*ir.Name); isName && len(function.TypeArgs) > 0 {
+	if function, isName := call.Fun.(*ir.Name); isName && len(function.TypeArgs()) > 0 {
 		_, rest, _ := strings.Cut(b.Code(r.Unit(), function.Span), "<")
 		if r.element = strings.TrimSpace(strings.TrimSuffix(rest, ">")); r.element == "" {
 			return false

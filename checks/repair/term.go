@@ -81,12 +81,12 @@ func (w *writer) list(terms []ir.Expr) string {
 }
 
 func (w *writer) name(name *ir.Name) string {
-	w.need(len(name.TypeArgs) == 0)
-	if name.Var == nil || len(name.Qualifier) > 0 {
+	w.need(len(name.TypeArgs()) == 0)
+	if name.Var == nil || len(name.Qualifier()) > 0 {
 		// A function or a constant from outside is in sight wherever its file has named it already.
 		here := w.Span()
 		w.need(w.Routine.Extent.Contains(name.Span) || !w.IsFortran() && name.Span.File == here.File && name.Span.Start < here.Start)
-		return strings.Join(append(slices.Clip(name.Qualifier), name.Name), "::")
+		return strings.Join(append(slices.Clip(name.Qualifier()), name.Name), "::")
 	}
 	w.need(ir.SameVariable(w.Lookup(name.Name), name.Var) && w.follows(name.Var))
 	if written := name.Span; w.IsFortran() && written.IsValid() && strings.EqualFold(written.Text(), name.Name) {

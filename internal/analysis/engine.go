@@ -136,6 +136,7 @@ func (e *Engine) Run(ctx context.Context, program *link.Program, focus Focus) Re
 	})
 	if r.releases() || r.last && r.graph.muchCpp {
 		r.countUnreadCallers()
+		program.Shed() // the graph has asked far more than binding will
 	}
 	r.analyseOutwards(focus)
 	if !focus.Shallow && ctx.Err() == nil {

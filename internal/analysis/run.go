@@ -217,15 +217,16 @@ func (r *run) analyse(w *worker, n *node) *analysed {
 			result.reports, result.later = append(result.reports, pass.Reports...), append(result.later, pass.Postponed...)
 		}
 	}
+	repairs := slices.ContainsFunc(result.reports, func(report checks.Report) bool { return report.Finding.Repair != nil })
 	switch {
-	case len(result.reports)+len(result.later) == 0:
+	case !repairs && len(result.later) == 0:
 		trace.Discard()
-	case len(result.reports) == 0 && r.releases():
+	case !repairs && r.releases():
 		result.trace = trace
 	default:
 		trace.Shrink()
 	}
-	if len(result.reports) == 0 {
+	if !repairs {
 		bound.ReleaseStatements()
 	}
 	if len(result.later) > 0 {

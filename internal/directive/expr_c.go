@@ -116,7 +116,8 @@ func (p *parser) qualifiedName() ir.Expr {
 	}
 	for p.accept("::") {
 		p.accept("template")
-		name.Qualifier, name.Name = append(name.Qualifier, name.Name), p.take().text
+		name.Decorate(append(name.Qualifier(), name.Name), nil)
+		name.Name = p.take().text
 		p.skipTemplateArguments()
 	}
 	name.Node = p.nodeFrom(start)

@@ -29,6 +29,7 @@ type exporter struct {
 	// hidden is the last Hidden, and hiddenData what data was then: the count of events that leave a state behind.
 	hidden           *Event
 	data, hiddenData int
+	standIn          Event // room for hideStatic
 }
 
 func (e *evaluator) exportEvents(summary *Summary) {
@@ -57,7 +58,7 @@ func (e *evaluator) exportEvents(summary *Summary) {
 		case object != nil && object.ignored && (event.Work == nil || event.Work.Directive != nil):
 		case object != nil && x.isBeyondReach(event, object):
 			if event.Kind != Read || event.OnDevice() {
-				x.exportHidden(event.asHidden())
+				x.hideStatic(event)
 			}
 		case len(x.byObject) >= maxSummaryObjects && x.byObject[object] == nil:
 			overflowed = true
@@ -93,8 +94,18 @@ func (x *exporter) isBeyondReach(event *Event, object *Object) bool {
 	return calls >= maxStaticCalls || x.byObject[object] == nil && x.statics > maxSummaryStatics
 }
 
-func (e *Event) asHidden() *Event {
-	return &Event{Kind: Hidden, Upsets: SomeStatics, When: e.When, Site: e.Site, Via: e.Via, Detail: &Detail{Statics: staticSetOf(e.Object().root().Var)}}
+// hideStatic lets a Hidden stand for an event on module data.
+func (x *exporter) hideStatic(event *Event) {
+	statics := staticSetOf(event.Object().root().Var)
+	x.standIn = Event{Kind: Hidden, Upsets: SomeStatics, When: event.When, Site: event.Site, Via: event.Via}
+	if x.needsHidden() || x.hidden.Detail == nil || statics&^x.hidden.Detail.Statics != 0 {
+		x.standIn.Detail = &Detail{Statics: statics}
+	}
+	x.exportHidden(&x.standIn)
+}
+
+func (x *exporter) needsHidden() bool {
+	return x.hidden == nil || x.drain == nil || x.hiddenData != x.data
 }
 
 func (x *exporter) visible(object *Object) bool {
@@ -148,7 +159,7 @@ func (x *exporter) isVisible(value *Value) bool { return x.visible(value.Object(
 
 // exportHidden adds code out of sight, unless nothing has been said since the last.
 func (x *exporter) exportHidden(event *Event) {
-	if x.hidden == nil || x.drain == nil || x.hiddenData != x.data {
+	if x.needsHidden() {
 		x.hidden, x.hiddenData = x.export(event), x.data
 		x.drain = x.hidden
 		x.waits++

@@ -50,7 +50,7 @@ func (e *evaluator) keep(summary *Summary) {
 		k.place(store.place)
 		k.value(store.value)
 	}
-	for _, object := range slices.Concat(summary.params, summary.registered, []*Object{summary.this}) {
+	for _, object := range summary.registered {
 		k.place(&object.Place)
 	}
 	for _, origin := range summary.Origins {
@@ -58,6 +58,12 @@ func (e *evaluator) keep(summary *Summary) {
 			k.place(&origin.Object.Place)
 		}
 	}
+	for index, param := range summary.params {
+		if !param.kept {
+			summary.params[index] = nil
+		}
+	}
+	k.place(&summary.this.Place)
 	slices.SortFunc(k.kept, func(a, b keptDecision) int { return cmp.Compare(a.cond, b.cond) })
 	summary.logic = slices.DeleteFunc(k.kept, func(d keptDecision) bool { return d.size > maxCondSize })
 }

@@ -306,7 +306,7 @@ func typeArgsOf(call *ir.Call) []ir.TypeArg {
 	}
 	switch fun := call.Fun.(type) {
 	case *ir.Name:
-		return fun.TypeArgs
+		return fun.TypeArgs()
 	case *ir.Member:
 		return fun.TypeArgs
 	}

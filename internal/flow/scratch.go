@@ -91,6 +91,12 @@ type logicTables struct {
 	meetings  [256]meeting
 }
 
+// What waits to be reused counts as alive in each collection, so the room of a very long routine is not kept.
+const (
+	maxSpareDecisions   = 1 << 15
+	maxSpareEventBlocks = 128
+)
+
 var spareLogicTables = sync.Pool{New: func() any { return new(logicTables) }}
 
 // borrowLogic returns a Logic whose storage goes to another once it is shrunk or discarded.
@@ -109,7 +115,7 @@ func (l *Logic) Shrink() {
 }
 
 func (l *Logic) discard() {
-	if tables := l.borrowed; tables != nil {
+	if tables := l.borrowed; tables != nil && cap(l.decisions) <= maxSpareDecisions {
 		tables.decisions, tables.index = l.decisions, l.index
 		spareLogicTables.Put(tables)
 	}
@@ -134,7 +140,7 @@ func (e *evaluator) newEvent() *Event {
 // Discard ends the use of a trace, of its conditions and of its events.
 func (t *Trace) Discard() {
 	t.discard()
-	for _, block := range t.eventBlocks {
+	for _, block := range t.eventBlocks[:min(len(t.eventBlocks), maxSpareEventBlocks)] {
 		clear(block[:])
 		spareEvents.Put(block)
 	}

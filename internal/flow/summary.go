@@ -34,7 +34,7 @@ type Summary struct {
 	Incomplete bool
 
 	logic       keptLogic
-	params      []*Object
+	params      []*Object // nil for one that it says nothing of
 	this        *Object
 	events      []*Event
 	stores      []storedValue

@@ -39,9 +39,9 @@ type Literal struct {
 // Name is an identifier.
 type Name struct {
 	Node
-	Name      string
-	Qualifier []string // of a C++ name; a leading "" for "::x"
-	TypeArgs  []TypeArg
+	Name string
+	// decoration is nil for most. Names are the commonest node, and their size counts.
+	decoration *decoration
 	// Var is set by the front end for what a C++ routine declares itself, and for
 	// the names of Fortran's block and associate; for other variables it is bound.
 	Var *Variable
@@ -50,6 +50,34 @@ type Name struct {
 	// External is bound where the project does not define the name: its
 	// qualified spelling, after renames and namespace aliases.
 	External string
+}
+
+type decoration struct {
+	qualifier []string
+	typeArgs  []TypeArg
+}
+
+// Decorate gives a C++ name its qualifier and template arguments.
+func (n *Name) Decorate(qualifier []string, typeArgs []TypeArg) {
+	if qualifier != nil || typeArgs != nil {
+		n.decoration = &decoration{qualifier, typeArgs}
+	}
+}
+
+// Qualifier returns that of a C++ name, with a leading "" for "::x".
+func (n *Name) Qualifier() []string {
+	if n.decoration == nil {
+		return nil
+	}
+	return n.decoration.qualifier
+}
+
+// TypeArgs returns the template arguments of a C++ name.
+func (n *Name) TypeArgs() []TypeArg {
+	if n.decoration == nil {
+		return nil
+	}
+	return n.decoration.typeArgs
 }
 
 // This is C++'s this. Link makes every use of it explicit.

@@ -15,7 +15,7 @@ func (b *Binder) cppCall(call *ir.Call) ir.Expr {
 		if fun.Var != nil {
 			break
 		}
-		f := b.lookup(b.scope, fun.Qualifier, fun.Name)
+		f := b.lookup(b.scope, fun.Qualifier(), fun.Name)
 		if t := b.typeNamed(fun, f); t != nil {
 			return b.conversion(call, t)
 		}
@@ -57,15 +57,15 @@ func (b *Binder) callFunction(call *ir.Call, fun *ir.Name, f found) {
 			call.Fun, call.Receiver = member, member.Base
 		}
 		b.callOverloads(call, best, fun.Name)
-		if len(fun.Qualifier) == 0 {
+		if len(fun.Qualifier()) == 0 {
 			b.addOverriders(call, b.this)
 		}
 		return
 	}
-	if len(fun.Qualifier) == 0 {
+	if len(fun.Qualifier()) == 0 {
 		overloads = b.withArgumentNamespaces(overloads, fun.Name, call.Args)
 	}
-	if len(overloads) == 0 && len(fun.Qualifier) == 0 {
+	if len(overloads) == 0 && len(fun.Qualifier()) == 0 {
 		// C lets a Fortran routine be called without a prototype.
 		setTargets(call, b.fortranTargets(b.scope.Unit, fun.Name), externalName(fun, f))
 		return

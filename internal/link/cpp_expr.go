@@ -19,7 +19,7 @@ func (b *Binder) cppExpr(expr ir.Expr) ir.Expr {
 	case *ir.Literal:
 	case *ir.Name:
 		if e.Var == nil {
-			return b.cppName(e, b.lookup(b.scope, e.Qualifier, e.Name))
+			return b.cppName(e, b.lookup(b.scope, e.Qualifier(), e.Name))
 		}
 		e.Var = b.canonical(e.Var)
 	case *ir.This:
@@ -56,7 +56,7 @@ func (b *Binder) cppExpr(expr ir.Expr) ir.Expr {
 
 func (b *Binder) cppName(name *ir.Name, f found) ir.Expr {
 	if v := variableIn(f.symbols); v != nil {
-		if v.Storage == ir.Field && b.this != nil && (len(name.Qualifier) == 0 || b.derives(b.this, v.Scope.Record)) {
+		if v.Storage == ir.Field && b.this != nil && (len(name.Qualifier()) == 0 || b.derives(b.this, v.Scope.Record)) {
 			member := b.onThis(name)
 			member.Field = v
 			return member
@@ -88,21 +88,21 @@ func variableIn(symbols []ir.Symbol) *ir.Variable {
 
 func externalName(name *ir.Name, f found) string {
 	path := f.outside
-	if r := first[*ir.Routine](f.symbols); path == nil && r != nil && len(name.Qualifier) > 0 {
+	if r := first[*ir.Routine](f.symbols); path == nil && r != nil && len(name.Qualifier()) > 0 {
 		path = qualifiedPath(r)
 		path = append(path, r.Name)
 	}
 	if path == nil {
-		if len(name.Qualifier) == 0 {
+		if len(name.Qualifier()) == 0 {
 			return name.Name
 		}
-		path = append(slices.Clip(name.Qualifier), name.Name)
+		path = append(slices.Clip(name.Qualifier()), name.Name)
 	}
 	return strings.TrimPrefix(strings.Join(path, "::"), "::")
 }
 
 func (b *Binder) onThis(name *ir.Name) *ir.Member {
-	return &ir.Member{Node: name.Node, Base: b.thisObject(name.Span), Name: name.Name, NameSpan: name.Span, TypeArgs: name.TypeArgs}
+	return &ir.Member{Node: name.Node, Base: b.thisObject(name.Span), Name: name.Name, NameSpan: name.Span, TypeArgs: name.TypeArgs()}
 }
 
 func (b *Binder) thisObject(span source.Span) ir.Expr {
@@ -194,13 +194,13 @@ func (b *Binder) typeNamed(name *ir.Name, f found) *ir.Type {
 }
 
 func (b *Binder) writtenType(name *ir.Name) *ir.Type {
-	path := append(slices.Clip(name.Qualifier), name.Name)
-	return &ir.Type{Kind: ir.Named, Path: path, Args: name.TypeArgs, Span: name.Span, Scope: b.scope}
+	path := append(slices.Clip(name.Qualifier()), name.Name)
+	return &ir.Type{Kind: ir.Named, Path: path, Args: name.TypeArgs(), Span: name.Span, Scope: b.scope}
 }
 
 func (b *Binder) sizeOf(e *ir.SizeOf) {
 	name, ok := e.X.(*ir.Name)
-	if ok && name.Var == nil && variableIn(b.lookup(b.scope, name.Qualifier, name.Name).symbols) == nil {
+	if ok && name.Var == nil && variableIn(b.lookup(b.scope, name.Qualifier(), name.Name).symbols) == nil {
 		e.Type, e.X = b.writtenType(name), nil
 	}
 	b.expr(&e.X)

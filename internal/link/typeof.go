@@ -263,10 +263,10 @@ func (b *Binder) outsideResultType(call *ir.Call) *ir.Type {
 	case name == nil:
 	case (function == "move" || function == "forward") && len(call.Args) == 1:
 		return b.TypeOf(call.Args[0].Value)
-	case len(name.TypeArgs) == 0 || name.TypeArgs[0].Type == nil:
+	case len(name.TypeArgs()) == 0 || name.TypeArgs()[0].Type == nil:
 	case function == "make_unique" || function == "make_shared":
 		path := []string{"std", strings.TrimPrefix(function, "make_") + "_ptr"}
-		return &ir.Type{Kind: ir.Named, Path: path, Args: []ir.TypeArg{{Type: b.Resolve(name.TypeArgs[0].Type)}}}
+		return &ir.Type{Kind: ir.Named, Path: path, Args: []ir.TypeArg{{Type: b.Resolve(name.TypeArgs()[0].Type)}}}
 	}
 	return ir.Unknown
 }

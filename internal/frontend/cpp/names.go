@@ -177,7 +177,9 @@ func (r *reader) name(of run) *ir.Name {
 		return &ir.Name{Node: r.node(of), Name: r.word(of.from), Var: r.variableAt(of.from)}
 	}
 	q := r.qualified(of)
-	return &ir.Name{Node: r.node(of), Name: q.name, Qualifier: q.qualifier, TypeArgs: r.typeArguments(q.arguments)}
+	name := &ir.Name{Node: r.node(of), Name: q.name}
+	name.Decorate(q.qualifier, r.typeArguments(q.arguments))
+	return name
 }
 
 // namesIn returns each identifier of a run once.

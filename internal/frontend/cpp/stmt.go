@@ -218,7 +218,7 @@ func (r *reader) pragma(i int) {
 		return
 	}
 	ir.Inspect(d, func(node ir.Syntax) bool {
-		if name, ok := node.(*ir.Name); ok && len(name.Qualifier) == 0 {
+		if name, ok := node.(*ir.Name); ok && len(name.Qualifier()) == 0 {
 			name.Var = r.locals[name.Name].variable
 		}
 		return true

@@ -122,8 +122,8 @@ func (p *printer) literal(e *ir.Literal) {
 }
 
 func (p *printer) name(e *ir.Name) {
-	p.put(qualified(e.Qualifier, e.Name))
-	p.typeArgs(e.TypeArgs)
+	p.put(qualified(e.Qualifier(), e.Name))
+	p.typeArgs(e.TypeArgs())
 	p.owner(e.Var)
 	p.target("@&", e.Routine)
 	p.putIf(e.External != "", "@?", e.External)

@@ -20,17 +20,23 @@ func (s shape) at(token int) symbol {
 	return symbol(s[token+1])
 }
 
+// maxKeptAssembly is the length past which a shape that was put together is too unlikely to come again.
+const maxKeptAssembly = 24
+
 // treeOf returns nil for a shape that is not valid. Whole statements seldom repeat, but their arguments and
 // designators do, and so does what is left of them with a name in the place of each. Those are parsed apart.
 func (c *Cache) treeOf(s shape) tree {
 	nodes, found := c.get(s)
 	if !found {
-		if parts := s.parts(); len(parts) > 0 {
+		parts := s.parts()
+		if len(parts) > 0 {
 			nodes = c.assemble(s, parts)
 		} else {
 			nodes = parse(s)
 		}
-		c.put(s, nodes)
+		if len(parts) == 0 || s.length() <= maxKeptAssembly {
+			c.put(s, nodes)
+		}
 	}
 	return nodes
 }
