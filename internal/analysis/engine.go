@@ -124,7 +124,10 @@ func (r *run) remember(routine *ir.Routine, result *analysed) {
 func (e *Engine) Run(ctx context.Context, program *link.Program, focus Focus) Result {
 	r := &run{Engine: e, ctx: ctx, configuration: focus.Configuration, program: program, graph: e.graphOf(program, focus), tasks: map[*ir.Routine]*task{}}
 	r.spared, r.widespread = map[*node]bool{}, map[*ir.Variable]bool{}
-	r.last, r.startup = focus.Last, newStartup(r)
+	if r.graph.isTooWide(focus) {
+		focus.Files = nil
+	}
+	r.last, r.startup = focus.Last && focus.Files == nil, newStartup(r)
 	r.files, r.unitsWithoutOpenACC = focus.Files, focus.WithoutOpenACC
 	if focus.Shallow {
 		r.only = focus.Files

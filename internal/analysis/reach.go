@@ -160,9 +160,7 @@ func (g *graph) communicates(routine *ir.Routine) bool {
 // roots returns the routines that an analysis for the wanted findings starts from.
 func (r *run) roots(focus Focus) []*node {
 	g := r.graph
-	wanted := g.where(func(n *node) bool {
-		return focus.Files == nil || focus.Files[n.routine.Unit().File] || focus.Files[n.routine.Span.File]
-	})
+	wanted := g.within(focus)
 	if focus.Files != nil && !focus.Shallow && !g.vast {
 		wanted = closure(wanted, callersOf)
 	}
@@ -180,8 +178,26 @@ func (r *run) roots(focus Focus) []*node {
 			return n.known || !n.reachesDevice && !g.isPlainlyRead(n) && !slices.ContainsFunc(n.callers, func(caller *node) bool { return caller.usesDevice })
 		}
 		// In a focus, plain C++ code is read for the pointers that it shares with code outside.
-		return !n.active && !n.isCpp() || n.known && !n.reachesDevice
+		return !n.active && !n.isCpp() || n.known && (!n.reachesDevice || g.muchCpp)
 	})
+}
+
+func (g *graph) within(focus Focus) []*node {
+	return g.where(func(n *node) bool {
+		return focus.Files == nil || focus.Files[n.routine.Unit().File] || focus.Files[n.routine.Span.File]
+	})
+}
+
+// isTooWide reports whether so much C++ leads to the wanted files that a run on the whole project, which spares more, costs less.
+func (g *graph) isTooWide(focus Focus) bool {
+	if focus.Files == nil || focus.Shallow || !g.muchCpp {
+		return false
+	}
+	size := 0
+	for _, n := range closure(g.within(focus), callersOf) {
+		size += int(n.size())
+	}
+	return size > muchCppBytes/2
 }
 
 // isPlainlyRead reports whether a routine is read for what it is, and not only where some data reaches it.

@@ -107,7 +107,7 @@ func (w *Workspace) analyse(ctx context.Context, reading *reading, files map[*so
 		if (request.Shallow || total.Vast && build.isFortran(files)) && build.repeats(reading.builds[:i], files) {
 			continue
 		}
-		focus := analysis.Focus{Configuration: build.Name, Files: files, Shallow: request.Shallow, Before: before, Last: request.Last && files == nil}
+		focus := analysis.Focus{Configuration: build.Name, Files: files, Shallow: request.Shallow, Before: before, Last: request.Last}
 		focus.WithoutOpenACC, before = w.scanner.units(build.WithoutOpenACC), append(before, build.program())
 		if request.Progress != nil {
 			focus.Progress = func(done, count int) {
