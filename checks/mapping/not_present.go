@@ -28,9 +28,8 @@ func checkNotPresent(pass *checks.Pass, trace *flow.Trace) {
 	byCall := map[source.Span]*checks.Finding{}
 	for _, conflict := range pass.Conflicts(state.NotPresent) {
 		event := conflict.Event
-		// Such a file maps nothing at all, which is one fault for each call.
-		if unported && event.Via != nil && byCall[event.Via.Call] != nil {
-			first := byCall[event.Via.Call]
+		// A call that is made with nothing mapped is one fault.
+		if first := byCall[callOf(event)]; first != nil {
 			first.Related = append(first.Related, checks.Location{Span: event.Span, Label: checks.NameOf(event.Expr) + " is not mapped either"})
 			continue
 		}
@@ -45,10 +44,17 @@ func checkNotPresent(pass *checks.Pass, trace *flow.Trace) {
 			finding.Level = checks.Warning // OpenMP passes over such an update in silence
 		}
 		if event.Via != nil {
-			byCall[event.Via.Call] = finding
+			byCall[callOf(event)] = finding
 		}
 		pass.ReportUnless(checks.Excuse{UnifiedMemory: true, Called: unported}, finding)
 	}
+}
+
+func callOf(event *flow.Event) source.Span {
+	if event.Via == nil {
+		return source.Span{}
+	}
+	return event.Via.Call
 }
 
 func demand(event *flow.Event) string {

@@ -225,6 +225,9 @@ func (t *tracker) applyToData(event *flow.Event, d *data) {
 
 // conflict records a disagreement, once for each cause.
 func (t *tracker) conflict(conflict Conflict) {
+	if t.isInFallback(conflict) {
+		return
+	}
 	key := reportKey{kind: conflict.Kind, place: conflict.Event.Object()}
 	if conflict.Kind == NotWaitedFor || conflict.Kind == Unordered {
 		key.cause, key.place = conflict.Cause.Work.Site, nil
