@@ -9,6 +9,7 @@ import (
 	"offlint/fixes"
 	"offlint/internal/flow"
 	"offlint/internal/flow/state"
+	"offlint/internal/ir"
 )
 
 //go:embed shallow_mapping.md
@@ -31,7 +32,11 @@ func checkShallowMapping(pass *checks.Pass, trace *flow.Trace) {
 			Repair:  func(survey checks.Survey) *fixes.Fix { return fixShallowMapping(survey, trace, conflict) },
 			Help:    fmt.Sprintf("Map %s as well, after its record.", name),
 		}
-		if conflict.Kind == state.MemberMappedEarly {
+		if _, isMember := flow.WithoutSubscripts(use.Expr).(*ir.Member); !isMember {
+			finding.Message = fmt.Sprintf("the kernel follows the rows of %s, but only their table is mapped, so it still holds host addresses", name)
+			finding.Related = checks.Event(conflict.Cause, "this maps the table, but not its rows")
+			finding.Repair, finding.Help = nil, "Map each row as well, after the table, or keep the rows in one array."
+		} else if conflict.Kind == state.MemberMappedEarly {
 			finding.Message = fmt.Sprintf("the kernel follows %s, which was mapped before its record and so is not attached to it", name)
 			finding.Related = slices.Concat(checks.Event(conflict.Cause, "the member is mapped here"), checks.Event(conflict.Third, "and its record only here"))
 			finding.Help = "Map the record first, then its members."

@@ -36,7 +36,7 @@ func checkDevicePointerOnHost(pass *checks.Pass, trace *flow.Trace) {
 }
 
 func isHostDereference(trace *flow.Trace, event *flow.Event) bool {
-	if !event.IsAccess() || event.Work != nil || event.Row != nil && event.Row.Does != runtimes.Uses || event.Runtime != runtimes.Host || !isDeviceOnly(trace, event.Target) {
+	if !event.IsAccess() || event.Work != nil || event.EitherSide || event.Row != nil && event.Row.Does != runtimes.Uses || event.Runtime != runtimes.Host || !isDeviceOnly(trace, event.Target) {
 		return false
 	}
 	// CUDA Fortran turns the host's use of data that is declared to be on the device into a transfer.

@@ -28,5 +28,6 @@ func isDeviceOnly(trace *flow.Trace, address *flow.Value) bool {
 	if address.Copy != nil {
 		return !trace.DeviceReaches(address.Object())
 	}
-	return address.Object().Space == runtimes.DeviceSpace
+	// Unified shared memory opens what OpenMP allocates on the device to the host as well.
+	return address.Object().Space == runtimes.DeviceSpace && (trace.Model != flow.Unified || address.Object().Runtime != runtimes.OpenMP)
 }

@@ -59,8 +59,16 @@ func (r *run) isMappedElsewhere(name *ir.Variable, from []*node) bool {
 // mayBeSupplied reports whether a routine that leads to others may have mapped their arguments. If it has not, its own analysis tells.
 func (r *run) mayBeSupplied(from []*node) bool {
 	above := closure(from, callersOf)[len(from):]
-	return len(above) > maxAbove || slices.ContainsFunc(above, func(n *node) bool {
+	return len(above) > maxAbove || slices.ContainsFunc(from, r.isBesideMapper) || slices.ContainsFunc(above, func(n *node) bool {
 		result := r.resultOf(n)
 		return !n.repeat && (result == nil || result.holdsMappings)
+	})
+}
+
+// isBesideMapper reports whether a routine that nothing calls is part of a library whose users map their data through another of its routines.
+func (r *run) isBesideMapper(n *node) bool {
+	return len(n.callers) == 0 && slices.ContainsFunc(n.routine.Unit().Routines, func(neighbour *ir.Routine) bool {
+		other := r.graph.byName[neighbour]
+		return other != nil && other != n && r.resultOf(other) != nil && r.resultOf(other).leavesArgumentMapped
 	})
 }

@@ -54,21 +54,22 @@ type run struct {
 
 // analysed is what came of one routine, and what that depends on.
 type analysed struct {
-	summary       atomic.Pointer[flow.Summary] // nil once it is released; the fields below keep what a run still asks of it
-	origins       []flow.Origin
-	setup         *flow.Setup
-	reports       []checks.Report
-	later         []checks.Later
-	assumptions   *link.Assumptions
-	calls         []dependency
-	concerns      flow.Concerns
-	needs         flow.Needs
-	maps          []flow.Mapped
-	statics       []flow.StaticUse
-	holdsMappings bool
-	openPointers  []openPointer
-	situation     situation
-	mapped        []mappedAnswer
+	summary      atomic.Pointer[flow.Summary] // nil once it is released; the fields below keep what a run still asks of it
+	origins      []flow.Origin
+	setup        *flow.Setup
+	reports      []checks.Report
+	later        []checks.Later
+	assumptions  *link.Assumptions
+	calls        []dependency
+	concerns     flow.Concerns
+	needs        flow.Needs
+	maps         []flow.Mapped
+	statics      []flow.StaticUse
+	openPointers []openPointer
+	situation    situation
+	mapped       []mappedAnswer
+	// holdsMappings and leavesArgumentMapped are what the trace says of itself.
+	holdsMappings, leavesArgumentMapped bool
 	// handsOutAnswer says that its caller gets what a query gives, such as a rank.
 	handsOutAnswer, hostBuild bool
 	// directivesOnly says that the flow analysis was not run.
@@ -204,7 +205,7 @@ func (r *run) analyse(w *worker, n *node) *analysed {
 	result.summary.Store(summary)
 	result.origins, result.setup, result.handsOutAnswer, result.hostBuild = summary.Origins, summary.Setup, summary.HandsOut(isAnswer), context.HostBuild
 	result.concerns, result.needs, result.maps, result.openPointers = summary.Concerns(), summary.Needs(), trace.Mapped(), openPointersOf(n, summary)
-	result.holdsMappings, result.statics = trace.HoldsMappings(), trace.StaticUses()
+	result.holdsMappings, result.leavesArgumentMapped, result.statics = trace.HoldsMappings(), trace.LeavesArgumentMapped(), trace.StaticUses()
 	follow := sync.OnceValue(func() *state.Report { return state.Follow(trace) })
 	kernels := sync.OnceValue(func() *sharing.Facts {
 		return sharing.Analyze(context.Binder, trace, sharing.Situation{ReachesBarrier: n.reachesBarrier, WithoutOpenACC: context.WithoutOpenACC, Primary: result.situation.primary})

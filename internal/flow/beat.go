@@ -62,7 +62,7 @@ func (t *Trace) OffBeat(event *Event) Cond {
 	when := event.When
 	for _, other := range t.beats {
 		isOwn := func(own beat) bool { return own.period == other.period && t.Implies(event.When, own.due) }
-		if event.Loop.isWithin(other.loop) && !slices.ContainsFunc(t.beats, isOwn) {
+		if event.Loop.IsWithin(other.loop) && !slices.ContainsFunc(t.beats, isOwn) {
 			when = t.Without(when, other.due)
 		}
 	}
@@ -72,7 +72,7 @@ func (t *Trace) OffBeat(event *Event) Cond {
 // WhenDue returns the condition under which an event happens sooner or later. When a periodic branch is due has nothing to do with other tests.
 func (t *Trace) WhenDue(event *Event) Cond {
 	for _, own := range t.beats {
-		if event.Loop.isWithin(own.loop) && event.When == t.And(own.entered, own.due) {
+		if event.Loop.IsWithin(own.loop) && event.When == t.And(own.entered, own.due) {
 			return own.entered
 		}
 	}
@@ -89,7 +89,8 @@ func (t *Trace) Coarsened(cond Cond) Cond {
 	return cond
 }
 
-func (l *Loop) isWithin(outer *Loop) bool {
+// IsWithin reports whether a loop is another, or lies in it.
+func (l *Loop) IsWithin(outer *Loop) bool {
 	for l != nil && l != outer {
 		l = l.Parent
 	}

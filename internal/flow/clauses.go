@@ -147,6 +147,9 @@ func (e *evaluator) mapItem(item ir.Expr, event Event) {
 		event.Other = e.recordOf(member)
 	}
 	e.emitAt(data, event)
+	if event.Runtime == runtimes.OpenMP && (movesData(event.Motion) || event.Kind == Unmap) {
+		e.mapMembers(data, typ, event.Site)
+	}
 }
 
 // mapRows records a clause such as a[0:n][0:m] for the rows, which one object stands for.
@@ -202,9 +205,9 @@ func (e *evaluator) recordOf(member *ir.Member) *Value {
 	return nil
 }
 
-// recordsOf returns the address of the array whose element holds a member, or nil.
-func (e *evaluator) recordsOf(member *ir.Member) *Value {
-	if array := WithoutSubscripts(member.Base); isPlainPath(array) {
+// arrayOf returns the address of the array of records or pointers that an element is in, or nil.
+func (e *evaluator) arrayOf(element ir.Expr) *Value {
+	if array := WithoutSubscripts(element); isPlainPath(array) {
 		if data, _ := e.itemData(array); data.Kind == Address {
 			return data
 		}
@@ -325,46 +328,6 @@ func (e *evaluator) makePrivate(directive *ir.Directive) {
 			}
 		}
 	}
-}
-
-// isDeclaredOnDevice reports whether a directive among the declarations gives a variable a device copy for all of its life.
-func (e *evaluator) isDeclaredOnDevice(variable *ir.Variable) bool {
-	// A C file may declare a global of a header.
-	if unit := e.routine.Unit(); !e.fortran && variable != nil && variable.Storage == ir.Static && unit.Marks.Has(ir.MarkOpenACC) &&
-		slices.ContainsFunc(unit.Scope.Declarations().Directives, func(directive *ir.Directive) bool {
-			return directive.Family == ir.OpenACC && directive.Traits.Has(ir.DeclareData) && declares(directive, variable)
-		}) {
-		return true
-	}
-	if variable == nil || variable.Scope == nil || !variable.Scope.Unit.Marks.Has(ir.MarkOpenACC|ir.MarkOpenMPTarget) {
-		return false
-	}
-	for scope := variable.Scope; scope != nil; scope = scope.Parent {
-		for _, directive := range scope.Declarations().Directives {
-			if directive.Traits.Has(ir.DeclareData) && declares(directive, variable) {
-				return true
-			}
-		}
-		if variable.Scope.Unit.Language == ir.Fortran {
-			break
-		}
-	}
-	return false
-}
-
-func declares(directive *ir.Directive, variable *ir.Variable) bool {
-	clauses := directive.Clauses
-	if directive.Argument != nil {
-		clauses = append(slices.Clip(clauses), directive.Argument)
-	} else if directive.Family == ir.OpenMP && !slices.ContainsFunc(clauses, func(clause *ir.Clause) bool { return len(clause.Args) > 0 }) {
-		return variable.Storage == ir.Static // a C region, which may hold it
-	}
-	return slices.ContainsFunc(clauses, func(clause *ir.Clause) bool {
-		return variable.Common != "" && len(clause.Commons) > 0 || slices.ContainsFunc(clause.Args, func(item ir.Expr) bool {
-			name, isName := WithoutSubscripts(item).(*ir.Name)
-			return isName && name.Name == variable.Name
-		})
-	})
 }
 
 // mapByCall evaluates a runtime call that does what a data clause does.

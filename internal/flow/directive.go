@@ -26,6 +26,8 @@ func (e *evaluator) directive(directive *ir.Directive) {
 		e.serial = e.serial || traits.Has(ir.Critical)
 		switch {
 		case e.work != nil:
+			// A target region in a kernel goes back to the host.
+			e.unplaced = e.unplaced || directive.Family == ir.OpenMP && traits.Has(ir.Compute)
 			e.makePrivate(directive)
 			e.block(directive.Body)
 		case traits.Has(ir.Dispatch) && directive.Unread == nil && !directive.Spells("novariants") && e.isLibraryCall(directive.Body):
@@ -106,7 +108,7 @@ func (e *evaluator) hostConstruct(site *Site, enabled Cond) {
 	e.enterThreads(directive, enabled)
 	waits := directive.Family == ir.OpenMP && e.routine.Unit().Marks.Has(ir.MarkOpenMPTarget) || traits.Has(ir.TaskWait|ir.Barrier)
 	// A task may depend on a kernel, and so runs at a time that is not followed.
-	if waits && traits.Has(ir.Task) && directive.Clause(ir.Depend) != nil {
+	if waits && traits.Has(ir.Task|ir.Interop) && directive.Clause(ir.Depend) != nil {
 		e.emit(Event{Kind: Wait, When: e.when, Site: site, Queue: Unknown})
 	}
 	e.block(directive.Body)

@@ -113,6 +113,7 @@ type surroundings struct {
 	// initializing is the static variable whose initialiser is being evaluated.
 	initializing *ir.Variable
 	hostTask     bool // in a SYCL host task
+	eitherSide   bool // in a do concurrent that no directive governs
 	// unplaced is set in code that may run on either side, or not at all, and silent where nothing is accessed.
 	unplaced, silent bool
 	depth            int // of lambdas being evaluated
@@ -190,7 +191,7 @@ func newEvaluator(routine *ir.Routine, context Context) *evaluator {
 }
 
 func (e *evaluator) trace() *Trace {
-	return &Trace{Logic: e.Logic, Routine: e.routine, Events: e.events, Regions: e.regions, beats: e.beats, Model: e.Model, Returns: e.when, DefaultKinds: e.DefaultKinds, Unfollowed: e.closures > e.inlined || e.inlined > maxInlined}
+	return &Trace{Logic: e.Logic, Routine: e.routine, BodyOf: e.Binder.SharedBody, Events: e.events, Regions: e.regions, beats: e.beats, Model: e.Model, Returns: e.when, DefaultKinds: e.DefaultKinds, Unfollowed: e.closures > e.inlined || e.inlined > maxInlined}
 }
 
 // under evaluates code that runs only if a condition holds, and then carries on with both cases.

@@ -99,6 +99,8 @@ type Event struct {
 	Deferred bool
 	// Looped says that a callee does it in a loop, Serial that it is in a critical section, and Caught that it is in a try block.
 	Looped, Serial, Caught bool
+	// EitherSide says that it is in a do concurrent, which a compiler's option may make a kernel.
+	EitherSide bool
 	// Vetted says that a callee tests the index of a Select, or the variable of a Consult.
 	Vetted bool
 	Motion Motion // of a Map, Unmap or MapNothing
@@ -246,7 +248,9 @@ type Trace struct {
 	Routine *ir.Routine
 	Body    *ir.Block
 	// Layout indexes Body, once.
-	Layout  func() *ir.Layout
+	Layout func() *ir.Layout
+	// BodyOf returns the body of a callee, to be read only.
+	BodyOf  func(*ir.Routine) *ir.Block
 	Events  []*Event
 	Regions []*Region
 	// Gaps are the statements of the routine that could not be read.
@@ -290,7 +294,7 @@ func (e *evaluator) emit(event Event) *Event {
 	if event.Work == nil {
 		event.Work = e.work
 	}
-	event.Team, event.Loop = e.team, e.loop
+	event.Team, event.Loop, event.EitherSide = e.team, e.loop, event.EitherSide || e.eitherSide
 	event.Serial, event.Caught = event.Serial || e.serial, event.Caught || e.caught
 	if event.Kind == Communicate {
 		e.lastUnseen = nil
@@ -377,8 +381,11 @@ func (e *evaluator) access(kind EventKind, address *Value, expr ir.Expr) {
 	}
 	if member, isMember := WithoutSubscripts(expr).(*ir.Member); isMember && isIndirect(member.Field) && (e.fortran || member != expr) {
 		if event.Other = e.recordOf(member); event.Other == nil && e.work != nil && address.Many {
-			event.Other = e.recordsOf(member)
+			event.Other = e.arrayOf(member.Base)
 		}
+	}
+	if address.Many && e.work != nil && e.work.Directive != nil && e.isTable(expr) {
+		event.Other = e.arrayOf(expr)
 	}
 	e.emitAt(address, event)
 }

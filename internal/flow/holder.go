@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"offlint/internal/ir"
+	"offlint/internal/runtimes"
 )
 
 // IsFromArgument reports whether the routine reaches an object through an argument, or through a variable of its Fortran host.
@@ -74,4 +75,19 @@ func (t *Trace) Mapped() (all []Mapped) {
 		}
 	}
 	return all
+}
+
+// LeavesArgumentMapped reports whether the routine puts an argument on the device with OpenMP, for later calls to find there.
+func (t *Trace) LeavesArgumentMapped() bool {
+	left := map[*Object]bool{}
+	for _, event := range t.Events {
+		switch {
+		case event.Motion.Structured || event.Runtime != runtimes.OpenMP:
+		case event.Kind == Map && event.Motion.Maps() && event.Object().IsFromArgument() && event.Object().LastingName() == nil:
+			left[event.Object()] = true
+		case event.Kind == Unmap:
+			delete(left, event.Object())
+		}
+	}
+	return len(left) > 0
 }

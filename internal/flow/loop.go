@@ -30,6 +30,7 @@ func (e *evaluator) loopStatement(loop *ir.Loop) {
 		}
 		endless = cond == Always && onlyReads(loop.Cond) // a call may well change its answer
 	}
+	e.eitherSide = e.eitherSide || loop.Kind == ir.Concurrent && !loop.Forall && e.work == nil
 	quiet := e.silent
 	e.silent = false
 	if !runsOnce(loop) {

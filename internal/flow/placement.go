@@ -200,13 +200,11 @@ func (c *runtimeCall) calculate() *Value {
 		c.unreadCall(c.site, nil, c.args)
 		return Unknown
 	}
+	if c.row.Name == "merge" {
+		return c.merge()
+	}
 	x, y := c.read(c.args[0].operand), c.read(c.args[1].operand)
 	switch c.row.Name {
-	case "merge":
-		if mask := c.read(c.args[2].operand); mask != Unknown && (x != Unknown || y != Unknown) {
-			return choice(c.truth(mask), identified(x), identified(y))
-		}
-		return Unknown
 	case "modulo":
 		x = c.apply(ir.Add, c.apply(ir.Remainder, x, y), y)
 	case "iand":
@@ -215,4 +213,16 @@ func (c *runtimeCall) calculate() *Value {
 		return c.apply(ir.BitXor, x, y)
 	}
 	return c.apply(ir.Remainder, x, y)
+}
+
+// merge reads each of its values only where the mask picks it.
+func (c *runtimeCall) merge() *Value {
+	mask := c.read(c.args[2].operand)
+	x, y, picked := Unknown, Unknown, c.truth(mask)
+	c.under(picked, func() { x = c.read(c.args[0].operand) })
+	c.under(c.Not(picked), func() { y = c.read(c.args[1].operand) })
+	if mask == Unknown || x == Unknown && y == Unknown {
+		return Unknown
+	}
+	return choice(picked, identified(x), identified(y))
 }

@@ -25,7 +25,7 @@ const defaultAsync = "acc_async_noval"
 // workOf returns the Launch of a directive, with its queue and what it waits for.
 func (e *evaluator) workOf(site *Site) Event {
 	directive := site.Directive
-	work := Event{Kind: Launch, When: e.when, Site: site, Deferred: directive.Family == ir.CUF || directive.Clause(ir.NoWait) != nil}
+	work := Event{Kind: Launch, When: e.when, Site: site, Deferred: directive.Family == ir.CUF}
 	var after []Dependence
 	for _, clause := range directive.Clauses {
 		switch clause.Role {
@@ -35,6 +35,8 @@ func (e *evaluator) workOf(site *Site) Event {
 			} else if e.asyncMoved {
 				work.Queue = identified(Unknown)
 			}
+		case ir.NoWait:
+			work.Deferred = len(clause.Args) == 0 || e.condition(clause.Args[0]) == Always
 		case ir.WaitOn:
 			after = append(after, e.queuesIn(clause)...)
 		case ir.Depend:

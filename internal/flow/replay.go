@@ -342,6 +342,9 @@ func (r *replayer) translateAddress(value *Value) *Value {
 			return Unknown
 		}
 		if value.X == Unknown && value.Copy == nil && base.Copy == nil && !value.Many && !base.Many {
+			if !r.fortran && !value.Part && base.HasKnownOffset() {
+				return base
+			}
 			return base.Place.somewhere(base.Part || value.Part)
 		}
 		moved := base.variant()

@@ -174,6 +174,9 @@ func (c *runtimeCall) compute() *Value {
 			return truthValue(c.truth(c.load(c.variable(variable).address())))
 		}
 	case runtimes.TestsTarget:
+		if len(c.args) > 1 {
+			return Unknown // whether it points to a given target
+		}
 		return truthValue(c.truth(c.load(c.slot(c.args[0].expr))))
 	case runtimes.GivesSize:
 		return c.measuredSize(c.args[0].expr)
@@ -188,6 +191,9 @@ func (c *runtimeCall) locate() *Value {
 	var address *Value
 	if subject := c.arg(runtimes.Subject); subject != nil && (c.fortran || c.row.Runtime == runtimes.Host) {
 		address = c.addressOf(subject.operand)
+		if kernel := c.evaluator.work; c.fortran && kernel != nil && kernel.Directive != nil {
+			address = deviceCopy(address, c.site)
+		}
 	} else {
 		address = c.subject()
 	}

@@ -62,7 +62,7 @@ func (w *walker) isPrivateByDefault(v *ir.Variable) bool {
 	if p == nil || p.own || w.variables[v].alias || v.Storage == ir.Static || v.Attributes.Has(shared) || !isNumber(w.binder.VarType(v)) || w.isMapped(v) {
 		return false
 	}
-	if w.model == OpenMP && v.Attributes.Has(ir.Target) {
+	if w.model == OpenMP && (v.Attributes.Has(ir.Target) || w.binder.VarType(v).Kind == ir.Character && w.routine.Unit().Language == ir.Fortran) {
 		return false // it is mapped both ways
 	}
 	return !Lists(w.region, v) &&

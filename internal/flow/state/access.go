@@ -35,6 +35,8 @@ func (t *tracker) access(event *flow.Event, d *data) {
 	case !t.hasTwoCopies(d.object) || event.TakesRawAddress() && event.Target.Copy == nil:
 		t.use(event, hostCopy, writes)
 		t.settle(d, nil, t.repairing(event))
+	case event.EitherSide && t.presenceOf(d, event.Target.Place, event.When) != absent:
+		t.settle(d, event.Target.Place, t.repairing(event))
 	case event.OnDevice():
 		t.accessOnDevice(event, d)
 	default:
@@ -62,6 +64,16 @@ func (t *tracker) accessOnly(event *flow.Event, d *data) {
 // isPointer reports whether a place holds an address, which attaching keeps current.
 func isPointer(place *flow.Place) bool {
 	return place.Var != nil && place.Var.Type.Element().Kind == ir.Pointer
+}
+
+// setsRow reports whether a kernel points an entry of a table at a row. Each side keeps addresses of its own there.
+func setsRow(write *flow.Event) bool {
+	entry, isIndex := write.Expr.(*ir.Index)
+	if !isIndex {
+		return false
+	}
+	table := flow.VariableOf(entry.Base)
+	return table != nil && table.Type.Kind == ir.Pointer && table.Type.Elem != nil && table.Type.Elem.Kind == ir.Pointer
 }
 
 func (t *tracker) accessOnHost(event *flow.Event, d *data) {
@@ -130,10 +142,14 @@ func (t *tracker) accessPresent(event *flow.Event, d *data) {
 		// Any write may be the one that a later read in the kernel depends on.
 		t.repair(&d.newerOnHost, place, flow.Always)
 		t.repair(&d.unset, place, flow.Always)
-		t.establish(&d.newerOnDevice, event)
+		if !setsRow(event) {
+			t.establish(&d.newerOnDevice, event)
+		}
 	default:
 		if cause := t.against(d.unset, event); cause != nil {
-			t.conflict(Conflict{Kind: Uninitialized, Event: event, Cause: cause, Third: t.against(d.newerOnHost, event), Unsure: d.unsure})
+			if !t.followsFirstPass(cause, event) {
+				t.conflict(Conflict{Kind: Uninitialized, Event: event, Cause: cause, Third: t.against(d.newerOnHost, event), Unsure: d.unsure})
+			}
 		} else if cause := t.against(d.newerOnHost, event); cause != nil {
 			t.conflict(Conflict{Kind: StaleOnDevice, Event: event, Cause: cause, Third: t.why(d, event, flow.Map)})
 		}
@@ -144,7 +160,9 @@ func (t *tracker) accessPresent(event *flow.Event, d *data) {
 func assumesPresent(event *flow.Event) bool {
 	for _, clause := range event.Work.Directive.Clauses {
 		if clause.Role == ir.Default && slices.Contains(clause.Modifiers, "present") {
-			return !slices.Contains(clause.Modifiers, "scalar")
+			return !slices.ContainsFunc(clause.Modifiers, func(category string) bool {
+				return category == "scalar" || category == "pointer" || category == "allocatable"
+			})
 		}
 	}
 	return false

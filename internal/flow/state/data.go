@@ -6,16 +6,24 @@ import (
 	"offlint/internal/runtimes"
 )
 
+// standing says how far an object is still followed.
+type standing uint8
+
+const (
+	sound standing = iota
+	// maybeAbsent data may have been needed on the device by a callee while it was absent. Only its absence is still followed.
+	maybeAbsent
+	// reportedAbsent data was needed so for certain, after which nothing follows.
+	reportedAbsent
+)
+
 // data is the state of one object.
 type data struct {
 	object *flow.Object
 	past   past
 	// repeated says that it is allocated in a loop, and so may stand for the data of all elements of an array.
 	repeated bool
-	// broken says that it was needed on the device while absent, after which nothing follows.
-	broken bool
-	// doubted says that a callee may have needed it so, after which only its absence is still followed.
-	doubted bool
+	standing standing
 	// made is the condition of its allocation.
 	made flow.Cond
 	// blank says that its host copy has been given no values yet.
@@ -42,12 +50,13 @@ type data struct {
 func (t *tracker) dataOf(object *flow.Object) *data {
 	d := t.data[object]
 	if d == nil {
-		startsHere := object.Kind == flow.Outer && t.Routine.Traits.Has(ir.Main) && !t.hidden && object.Var.Common == "" &&
-			object.Var.Scope != nil && (object.Var.Scope.Unit.Language == ir.Fortran || object.Var.Scope.Kind == ir.FileScope || object.Var.Scope.Kind == ir.NamespaceScope)
 		d = &data{object: object}
-		if (object.Kind == flow.Own && object.Var != nil || startsHere) && object.Space == runtimes.HostSpace {
-			d.past, d.blank = inSight, object.Kind == flow.Own && object.Var.Init == nil && object.Var.Type.Element().Kind != ir.Named
-		} else if !object.IsFromOutside() && object.Kind != flow.Allocation {
+		switch {
+		case object.Space == runtimes.HostSpace && object.Kind == flow.Own && object.Var != nil:
+			d.past, d.blank = inSight, object.Var.Init == nil && object.Var.Type.Element().Kind != ir.Named
+		case object.Space == runtimes.HostSpace && t.startsWithProgram(object):
+			d.past = inSight
+		case !object.IsFromOutside() && object.Kind != flow.Allocation:
 			d.past = marked
 		}
 		t.data[object] = d
@@ -56,6 +65,26 @@ func (t *tracker) dataOf(object *flow.Object) *data {
 		d.isKnown, t.known = true, append(t.known, d)
 	}
 	return d
+}
+
+// startsWithProgram reports whether a main program is the first code to touch a static variable.
+func (t *tracker) startsWithProgram(object *flow.Object) bool {
+	if object.Kind != flow.Outer || !t.Routine.Traits.Has(ir.Main) || t.hidden || object.Var.Common != "" {
+		return false
+	}
+	scope := object.Var.Scope
+	return scope != nil && (scope.Unit.Language == ir.Fortran || scope.Kind == ir.FileScope || scope.Kind == ir.NamespaceScope)
+}
+
+// mayFillHostCopy reports whether an event may give values to the host copy of its data.
+func mayFillHostCopy(event *flow.Event) bool {
+	switch {
+	case event.Kind == flow.Read:
+		return false
+	case event.Kind == flow.Map || event.Kind == flow.Unmap:
+		return event.Clause == nil || event.Motion.CopiesBack()
+	}
+	return !event.OnDevice() && (event.Clause == nil || event.Kind == flow.Pass)
 }
 
 // settle undoes all that is known of which copy is current.
@@ -73,6 +102,8 @@ func (t *tracker) allocate(event *flow.Event, d *data) {
 	*d = data{object: d.object, isKnown: true, made: event.When, repeated: event.Loop != nil || event.Looped}
 	if d.object.Space == runtimes.HostSpace {
 		d.past, d.blank = inSight, !d.object.StartsWithValues()
+	} else if d.object.Container {
+		d.past = marked // its allocator may map it
 	}
 	t.forgetUses(d.object)
 	if d.object.Space == runtimes.DeviceSpace && event.Row != nil || d.object.Declared {

@@ -125,11 +125,14 @@ func (t *tracker) against(facts []fact, event *flow.Event) *flow.Event {
 		if !overlaps(f.event.Target.Place, event.Target.Place) || !mayMeet(f.event, event) || !t.mayBite(f, t.chanceOf(f, event)) || t.awaitsLaterPass(f, event) {
 			continue
 		}
-		if t.bitesSomewhere(f, event) {
-			return f.event
-		}
 		joined.event, joined.when = cmp.Or(joined.event, f.event), t.Or(joined.when, f.when)
-		if joined.when != f.when && t.bitesSomewhere(joined, event) {
+		switch {
+		case !t.bitesSomewhere(f, event) && (joined.when == f.when || !t.bitesSomewhere(joined, event)):
+		case f.event.IsAccess() && (t.areApart(f.event, event) || t.isMirrored(f.event)):
+			joined = fact{}
+		case t.bitesSomewhere(f, event):
+			return f.event
+		default:
 			return joined.event
 		}
 	}
@@ -150,4 +153,20 @@ func (t *tracker) awaitsLaterPass(f fact, read *flow.Event) bool {
 		}
 	}
 	return false
+}
+
+// followsFirstPass reports whether a kernel reads under a test of its own, and the passes of its loops that fail the test may set
+// the data for the others: the first stage of a scheme, or the start of a recurrence.
+func (t *tracker) followsFirstPass(unset, read *flow.Event) bool {
+	if read.Work == nil || t.Implies(read.Work.When, read.When) {
+		return false
+	}
+	loop := read.Loop
+	for loop != nil && loop.Parent != nil && !unset.Loop.IsWithin(loop.Parent) {
+		loop = loop.Parent
+	}
+	return slices.ContainsFunc(t.Events, func(write *flow.Event) bool {
+		return write.Kind == flow.Write && write.Object() == read.Object() && write.OnDevice() && !t.Implies(write.When, read.When) &&
+			(write.Work == read.Work || loop != nil && write.Loop.IsWithin(loop))
+	})
 }

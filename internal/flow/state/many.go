@@ -8,7 +8,7 @@ func (t *tracker) applyToMany(event *flow.Event, d *data) {
 	is := t.presenceOf(d, event.Target.Place, event.When)
 	t.forgetUses(d.object)
 	switch {
-	case !t.hasTwoCopies(d.object) || d.doubted || event.DeviceTyped || len(d.freed) > 0:
+	case !t.hasTwoCopies(d.object) || d.standing == maybeAbsent || event.DeviceTyped || event.EitherSide || len(d.freed) > 0:
 		t.forget(d, flow.Always)
 	case event.IsAccess() && event.Work == nil && event.Target.Copy == nil:
 		t.accessOnHost(event, d)

@@ -5,6 +5,7 @@ import (
 
 	"offlint/internal/flow"
 	"offlint/internal/ir"
+	"offlint/internal/runtimes"
 )
 
 func (t *tracker) mapData(event *flow.Event, d *data) {
@@ -83,6 +84,7 @@ func (t *tracker) checkDirection(update *flow.Event, overwritten []fact, kind Ki
 func (t *tracker) expect(event *flow.Event, d *data, was presence) {
 	switch {
 	case event.Motion.Lenient || was == present:
+	case t.again != nil && len(d.mappings) > 0: // the way out of the loop has unmapped it
 	case was == absent && t.hasTwoCopies(d.object):
 		t.missing(event, event, d)
 	case event.Runtime == openACC || event.Motion.Role == ir.Present:
@@ -132,6 +134,10 @@ func (t *tracker) release(event *flow.Event, d *data) (found bool) {
 	left := t.repairing(event)
 	for index := len(d.mappings) - 1; index >= 0 && left != flow.Never; index-- {
 		m := &d.mappings[index]
+		// OpenMP keeps one count for regions and the rest, which delete sets to zero.
+		if event.Motion.Finalize && event.Runtime == runtimes.OpenMP && m.event.Motion.Structured {
+			m.lapse, d.past = elsewhere, marked
+		}
 		if m.event.Motion.Structured != event.Motion.Structured || event.Motion.Structured && m.event.Site != event.Site ||
 			!overlaps(m.event.Target.Place, event.Target.Place) {
 			continue
@@ -179,10 +185,10 @@ func (t *tracker) missing(event, demand *flow.Event, d *data) {
 	if t.again == nil && !t.isMadeApart(d, event.Work) && (event.Via == nil || !demand.Guarded && t.Implies(t.Returns, demand.When)) {
 		t.conflict(Conflict{Kind: NotPresent, Event: event})
 		t.forget(d, flow.Always)
-		d.broken = true
+		d.standing = reportedAbsent
 	}
 	t.settle(d, nil, flow.Always)
 	t.forgetUses(d.object)
-	d.doubted = true
+	d.standing = max(d.standing, maybeAbsent)
 	t.unported = t.unported || event.Via != nil && !t.Routine.Unit().Marks.Has(ir.MarkOffload)
 }

@@ -162,7 +162,11 @@ func (t *tracker) conflictWithPending(event *flow.Event, side side, writes bool)
 			if f.when = t.And(f.when, u.event.When); u.event.InKernel() {
 				f.when = w.when // some thread is taken to get there
 			}
-			if t.bites(f, event) {
+			bites := t.bites(f, event)
+			if bites && !byMPI && t.areApart(u.event, event) {
+				continue
+			}
+			if bites {
 				t.conflict(Conflict{Kind: kindOfClash(event, w), Event: event, Cause: u.event})
 				if !byMPI {
 					return

@@ -8,6 +8,7 @@ package state
 
 import (
 	"offlint/internal/flow"
+	"offlint/internal/ir"
 	"offlint/internal/lists"
 	"offlint/internal/runtimes"
 	"offlint/internal/source"
@@ -67,6 +68,9 @@ type tracker struct {
 	commands map[*flow.Object]bool
 	// freedFrom gives the last deallocation through each descriptor.
 	freedFrom map[*flow.Place]*flow.Event
+	bodies    map[*ir.Routine]body
+	// device is the index that the last device clause gave.
+	device *flow.Value
 	// again is the loop whose second pass is being followed.
 	again *flow.Loop
 	// hidden says that code out of sight has run.
@@ -90,7 +94,7 @@ func Follow(trace *flow.Trace) *Report {
 	if !involvesDevice(trace) {
 		return &t.report
 	}
-	t.commands = map[*flow.Object]bool{}
+	t.commands, t.bodies = map[*flow.Object]bool{}, map[*ir.Routine]body{}
 	t.follow(trace.Events, nil)
 	t.checkResults()
 	return &t.report
@@ -149,7 +153,21 @@ func (t *tracker) followAgain(events []*flow.Event, loop *flow.Loop) {
 			t.apply(event)
 		}
 	}
+	t.leaveLoop(events, loop)
 	t.again = nil
+}
+
+// leaveLoop applies what a loop copies back or waits for on its way out, which follows all of its passes.
+func (t *tracker) leaveLoop(events []*flow.Event, loop *flow.Loop) {
+	for _, event := range events {
+		switch {
+		case event.Kind != flow.Wait && !event.Motion.CopiesBack() || t.Overlap(event.When, loop.Repeats):
+		case event.Kind == flow.Wait:
+			t.wait(event)
+		case event.Kind != flow.MapNothing:
+			t.settle(t.dataOf(event.Object()), event.Target.Place, flow.Always)
+		}
+	}
 }
 
 // repairing returns the condition under which an event is taken to repair something.
@@ -172,6 +190,8 @@ func (t *tracker) apply(event *flow.Event) {
 		}
 	case flow.Communicate:
 		t.communicate(event)
+	case flow.Select:
+		t.selectByClause(event)
 	case flow.Hidden:
 		t.hiding = true
 		t.hide(event)
@@ -191,7 +211,7 @@ func (t *tracker) applyToData(event *flow.Event, d *data) {
 	if d.overwritten != nil {
 		t.checkOverwritten(d, event)
 	}
-	d.blank = d.blank && (event.Kind == flow.Read || event.Kind != flow.Map && event.Kind != flow.Unmap && event.OnDevice() || event.Clause != nil && !event.Motion.CopiesBack() && event.Kind != flow.Pass)
+	d.blank = d.blank && !mayFillHostCopy(event)
 	switch {
 	case event.Kind == flow.Move || event.Kind == flow.Subtract || event.Kind == flow.Overstep || event.Kind == flow.Claim:
 	case event.Kind == flow.Pass:
@@ -199,15 +219,15 @@ func (t *tracker) applyToData(event *flow.Event, d *data) {
 		t.passInKernel(event, d)
 	case followsElements(event, d):
 		t.useElement(event, d)
-	case event.Partly || d.broken && event.Kind != flow.Allocate:
+	case event.Partly || d.standing == reportedAbsent && event.Kind != flow.Allocate:
 		t.forget(d, flow.Always)
 	case event.Target.Many:
 		t.applyToMany(event, d)
 	case event.Kind == flow.Allocate:
 		t.allocate(event, d)
-	case d.doubted && event.Kind == flow.Map && event.Motion.Maps():
+	case d.standing == maybeAbsent && event.Kind == flow.Map && event.Motion.Maps():
 		t.forget(d, flow.Always)
-	case d.doubted && (event.Via != nil || event.Kind != flow.Map):
+	case d.standing == maybeAbsent && (event.Via != nil || event.Kind != flow.Map):
 	case event.Kind == flow.Free || event.Kind == flow.Expire:
 		t.free(event, d)
 	case event.Kind == flow.Map:

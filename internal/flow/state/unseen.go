@@ -38,7 +38,9 @@ func (t *tracker) pass(event *flow.Event, d *data) {
 	case event.OnDevice() || event.InKernel():
 		t.repair(&d.newerOnHost, nil, when)
 		t.repair(&d.unset, nil, when)
-		d.unused = nil
+		if d.unused = nil; event.Clause != nil {
+			d.past = marked // the kernel's own clause maps it, in a way that is not followed
+		}
 	case event.Omits != 0:
 		t.applyOmitted(event.Omits, d, when)
 	case event.SparesMapping():
@@ -83,9 +85,7 @@ func (t *tracker) hide(event *flow.Event) {
 	t.finish(when, func(w *work) bool { return w.event.Runtime != runtimes.MPI })
 	for _, d := range t.known {
 		if event.Upsets.Has(flow.CurrentDevice) {
-			if d.lapseMappings(elsewhere); d.unsure {
-				d.unset = nil // a caller may have filled the copy on this one
-			}
+			d.changeDevice()
 		}
 		// A call reaches locals only through its arguments, which are events of their own.
 		switch {
@@ -104,6 +104,30 @@ func (t *tracker) hide(event *flow.Event) {
 		d.isKnown = len(d.newerOnHost)+len(d.newerOnDevice)+len(d.unset)+len(d.mappings)+len(d.expected) > 0
 	}
 	t.known = slices.DeleteFunc(t.known, func(d *data) bool { return !d.isKnown })
+}
+
+func (d *data) changeDevice() {
+	if d.lapseMappings(elsewhere); d.unsure {
+		d.unset = nil // a caller may have filled the copy on this one
+	}
+}
+
+// selectByClause applies a device clause that names another device than the last one did.
+func (t *tracker) selectByClause(event *flow.Event) {
+	if event.SetsDevice() {
+		return
+	}
+	distance, isKnown := flow.Expand(event.Other).Minus(flow.Expand(t.device)).Number()
+	counts := t.again != nil && event.Other.Kind == flow.Iteration && event.Other.X == t.again.First
+	if t.device = event.Other; !counts && (!isKnown || distance == 0) {
+		return
+	}
+	for _, d := range t.known {
+		d.changeDevice()
+	}
+	for _, w := range t.pending {
+		w.uses = slices.DeleteFunc(w.uses, func(u use) bool { return u.side == deviceCopy })
+	}
 }
 
 // isLocal reports whether no other routine has a name for an object.
