@@ -92,7 +92,7 @@ static FlatNode *push(FlatParser *self) {
 // While a node is open, its next holds the index of its parent, so no stack is needed.
 static void flatten(FlatParser *self, TSNode root, bool keep_punctuation) {
   TSTreeCursor cursor = ts_tree_cursor_new(root);
-  uint32_t first = self->count, open = first;
+  uint32_t open = 0;
   for (;;) {
     TSNode node = ts_tree_cursor_current_node(&cursor);
     uint16_t field = ts_tree_cursor_current_field_id(&cursor);
@@ -105,7 +105,7 @@ static void flatten(FlatParser *self, TSNode root, bool keep_punctuation) {
       *flat = (FlatNode){
           .start = ts_node_start_byte(node),
           .end = ts_node_end_byte(node),
-          .next = descended ? open : self->count - first,
+          .next = descended ? open : self->count,
           .kind = error ? 0 : kind,
           .field = (uint8_t)field,
           .flags = (named ? FLAT_NAMED : 0) | (broken || error ? FLAT_HAS_ERROR : 0) |
@@ -124,29 +124,22 @@ static void flatten(FlatParser *self, TSNode root, bool keep_punctuation) {
       }
       FlatNode *closed = &self->nodes[open];
       open = closed->next;
-      closed->next = self->count - first;
+      closed->next = self->count;
     }
   }
 }
 
-void flat_parse(FlatParser *self, const char *text, uint32_t *ends, uint32_t count,
-                bool keep_punctuation, uint32_t base_steps, uint32_t steps_per_byte) {
-  uint32_t start = 0;
+void flat_parse(FlatParser *self, const char *text, uint32_t length, bool keep_punctuation, int64_t steps) {
   self->count = 0;
-  for (uint32_t i = 0; i < count; i++) {
-    uint32_t length = ends[i] - start;
-    Job job = {text + start, length, base_steps + (int64_t)steps_per_byte * length};
-    void *tree = ts_parser_parse_with_options(self->parser, NULL, (TSInput){.payload = &job, .read = read_text},
-                                              (TSParseOptions){&job, out_of_steps});
-    if (tree) {
-      flatten(self, ts_tree_root_node(tree), keep_punctuation);
-      ts_tree_delete(tree);
-    } else {
-      // A reset does not clear all that a cancelled parse leaves behind.
-      ts_parser_delete(self->parser);
-      start_parser(self);
-    }
-    start = ends[i];
-    ends[i] = self->count;
+  Job job = {text, length, steps};
+  void *tree = ts_parser_parse_with_options(self->parser, NULL, (TSInput){.payload = &job, .read = read_text},
+                                            (TSParseOptions){&job, out_of_steps});
+  if (tree) {
+    flatten(self, ts_tree_root_node(tree), keep_punctuation);
+    ts_tree_delete(tree);
+  } else {
+    // A reset does not clear all that a cancelled parse leaves behind.
+    ts_parser_delete(self->parser);
+    start_parser(self);
   }
 }

@@ -22,8 +22,5 @@ void flat_use_system_allocator(void);
 FlatParser *flat_parser_new(const void *language);
 void flat_parser_delete(FlatParser *self);
 
-// Parses texts that lie end to end. On entry ends[i] is where text i ends; on
-// return it is where its nodes end in self->nodes. A text that needs more than
-// base_steps + steps_per_byte * length steps gets no nodes.
-void flat_parse(FlatParser *self, const char *text, uint32_t *ends, uint32_t count,
-                bool keep_punctuation, uint32_t base_steps, uint32_t steps_per_byte);
+// Parses a text into self->nodes. One that needs more steps gets no nodes.
+void flat_parse(FlatParser *self, const char *text, uint32_t length, bool keep_punctuation, int64_t steps);

@@ -86,35 +86,13 @@ func (l *Language) FieldName(field Field) string { return l.grammar.FieldNameFor
 
 // Parse returns the tree of a text, or nil if parsing it takes more work than its length warrants.
 func (l *Language) Parse(text []byte, punctuation Punctuation) Tree {
-	return l.parse(text, []uint32{uint32(len(text))}, punctuation)[0]
-}
-
-// ParseMany is Parse for each of several texts, in one cgo call. The trees share one allocation.
-func (l *Language) ParseMany(texts [][]byte, punctuation Punctuation) []Tree {
-	ends := make([]uint32, len(texts))
-	end := 0
-	for i, text := range texts {
-		end += len(text)
-		ends[i] = uint32(end)
-	}
-	return l.parse(slices.Concat(texts...), ends, punctuation)
-}
-
-func (l *Language) parse(text []byte, ends []uint32, punctuation Punctuation) []Tree {
 	parser := l.acquire()
 	defer l.release(parser)
-	C.flat_parse(parser, (*C.char)(unsafe.Pointer(unsafe.SliceData(text))), (*C.uint32_t)(unsafe.SliceData(ends)),
-		C.uint32_t(len(ends)), C.bool(punctuation), baseSteps, stepsPerByte)
-	nodes := slices.Clone(unsafe.Slice((*Node)(unsafe.Pointer(parser.nodes)), parser.count))
-	trees := make([]Tree, len(ends))
-	start := uint32(0)
-	for i, end := range ends {
-		if end > start {
-			trees[i] = nodes[start:end:end]
-		}
-		start = end
+	C.flat_parse(parser, (*C.char)(unsafe.Pointer(unsafe.SliceData(text))), C.uint32_t(len(text)), C.bool(punctuation), baseSteps+stepsPerByte*C.int64_t(len(text)))
+	if parser.count == 0 {
+		return nil
 	}
-	return trees
+	return slices.Clone(unsafe.Slice((*Node)(unsafe.Pointer(parser.nodes)), parser.count))
 }
 
 func (l *Language) acquire() *C.FlatParser {

@@ -67,24 +67,18 @@ func TestFlatTreeMatchesCursor(t *testing.T) {
 	}
 }
 
-func TestParseManyEqualsParse(t *testing.T) {
-	var texts [][]byte
+func TestParsesAtOnceAgree(t *testing.T) {
 	for _, text := range samples {
-		texts = append(texts, []byte(text))
-	}
-	var group sync.WaitGroup
-	for range 4 {
-		group.Go(func() {
-			for i, got := range language.ParseMany(texts, DropPunctuation) {
-				if want := language.Parse(texts[i], DropPunctuation); !slices.Equal(got, want) {
-					t.Errorf("%q:\n got %v\nwant %v", texts[i], got, want)
+		want := language.Parse([]byte(text), DropPunctuation)
+		var group sync.WaitGroup
+		for range 4 {
+			group.Go(func() {
+				if got := language.Parse([]byte(text), DropPunctuation); !slices.Equal(got, want) {
+					t.Errorf("%q:\n got %v\nwant %v", text, got, want)
 				}
-			}
-		})
-	}
-	group.Wait()
-	if trees := language.ParseMany(nil, DropPunctuation); len(trees) != 0 {
-		t.Errorf("no texts gave %v", trees)
+			})
+		}
+		group.Wait()
 	}
 }
 

@@ -74,7 +74,7 @@ func (s *sieve) sharesData(n *node) bool {
 		}
 		needs := s.needsOf(callee.routine)
 		// Of the procedures behind a generic name, it is often another that is called.
-		return (needs.Nothing || slices.ContainsFunc(needs.Statics, n.routine.Body.Uses)) &&
+		return (needs.Nothing || slices.ContainsFunc(needs.Statics, func(static flow.SharedStatic) bool { return static.MattersTo(n.routine.Body) })) &&
 			(slices.Contains(n.routine.Calls, ir.KeyOf(callee.routine.Name)) || slices.Contains(s.graph.boundCalls(n).routines, callee.routine))
 	})
 }

@@ -203,7 +203,7 @@ func (r *run) analyse(w *worker, n *node) *analysed {
 	context.HostBuild = context.WithoutOpenACC && !n.routine.Marks.Has(ir.MarkOpenMPTarget) || isHostBuild(context.Binder, bound.Body, result.situation.primary)
 	trace, summary := flow.Analyze(n.routine, bound.Body, context)
 	result.summary.Store(summary)
-	result.origins, result.setup, result.handsOutAnswer, result.hostBuild = summary.Origins, summary.Setup, summary.HandsOut(isAnswer), context.HostBuild
+	result.origins, result.setup, result.handsOutAnswer, result.hostBuild = summary.Origins, summary.Setup, summary.HandsOut(isAnswer) && (!r.graph.vast || summary.HandsOutRank()), context.HostBuild
 	result.concerns, result.needs, result.maps, result.openPointers = summary.Concerns(), summary.Needs(), trace.Mapped(), openPointersOf(n, summary)
 	result.holdsMappings, result.leavesArgumentMapped, result.statics = trace.HoldsMappings(), trace.LeavesArgumentMapped(), trace.StaticUses()
 	follow := sync.OnceValue(func() *state.Report { return state.Follow(trace) })
@@ -275,7 +275,7 @@ func (r *run) contextOf(n *node, summary func(*ir.Routine, bool) *flow.Summary) 
 	context := flow.Context{Binder: r.program.BorrowBinder(), Runtimes: r.options.Runtimes, Model: r.options.MemoryModel, SYCL: sees.sycl, Summary: summary}
 	context.DefaultKinds = flow.DefaultKinds{DefaultReal: r.options.DefaultReal, DefaultInteger: r.options.DefaultInteger}
 	context.Threaded, context.WithoutOpenACC, context.Offloads = r.graph.isThreaded(n), r.situationOf(n).withoutOpenACC, r.graph.offloads
-	context.Communicates = r.graph.communicates
+	context.Communicates, context.Sparing = r.graph.communicates, r.graph.vast
 	context.MayBeMapped = func(variable *ir.Variable) bool { return r.graph.mayBeMapped(ir.KeyOf(variable.Name)) }
 	if sees.unified {
 		context.Model = flow.Unified

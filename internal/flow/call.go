@@ -213,7 +213,7 @@ func isQueueLike(value *Value) bool { return value.Kind == Address && value.Obje
 
 // callRoutine replays what a project routine does.
 func (e *evaluator) callRoutine(target callee, site *Site, args []argument) operand {
-	summary := e.summaryOf(target.routine, args)
+	summary := e.summaryOf(target, args)
 	if summary == nil {
 		e.unreadCall(site, target.this, args)
 		if e.Communicates(target.routine) {

@@ -30,6 +30,8 @@ type Context struct {
 	WithoutOpenACC bool
 	// HostBuild says that the routine may be read as a build without a device has it, so that nothing follows for its mapped data.
 	HostBuild bool
+	// Sparing says that data which both the device and a callee only read is no reason to read the callee.
+	Sparing bool
 	// MayBeMapped reports whether some directive of the program may map a module variable.
 	MayBeMapped func(*ir.Variable) bool
 	// Offloads reports whether a routine may reach code for a device.
@@ -60,9 +62,9 @@ type evaluator struct {
 	written       []*Place // that a caller may see
 	origins       []Origin
 	registered    []*Object
-	// staticsOnDevice names the Fortran module data that work or a clause has involved.
-	staticsOnDevice []ir.NameKey
-	tabled          []tabledAddress
+	// sharedStatics is the Fortran module data that work or a clause has involved.
+	sharedStatics []SharedStatic
+	tabled        []tabledAddress
 	// clobbers says that static variables may have changed in ways that written does not list.
 	clobbers bool
 	// asyncMoved says that the routine has chosen the queue of a bare async clause.

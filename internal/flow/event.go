@@ -309,7 +309,7 @@ func (e *evaluator) emit(event Event) *Event {
 	if object := event.Object(); object != nil {
 		object.inTransit = object.inTransit || event.Work != nil && event.Work.MPI != nil
 		if event.Work != nil || event.Kind == Map {
-			e.noteOnDevice(object)
+			e.noteOnDevice(&event)
 		}
 		if object.lastAccess[Pass] = nil; event.Kind == Pass {
 			object.lastAccess = [3]*Event{}

@@ -14,10 +14,30 @@ type Needs struct {
 	// Nothing says that any caller will do: the routine brings the host data
 	// of an argument to the device, or takes the length of a message on trust.
 	Nothing bool
-	// Statics are the names of the module data that it brings to the device. The caller must use one.
-	Statics []ir.NameKey
+	// Statics are the module data that it brings to the device. The caller must be able to upset one.
+	Statics []SharedStatic
 	// RankTest says that it makes a collective call, so that a caller is at fault whose ranks do not call it alike.
 	RankTest bool
+}
+
+// SharedStatic is a module variable whose data the device has.
+type SharedStatic struct {
+	name ir.NameKey
+	// changed says that the device does more than read it.
+	changed bool
+}
+
+// MattersTo reports whether a routine may set the variable, or may use it while the host's copy is out of date.
+func (s SharedStatic) MattersTo(body ir.Body) bool {
+	if skimmer, canSkim := body.(ir.Skimmer); canSkim && !s.changed {
+		return skimmer.Sets(s.name)
+	}
+	return body.Uses(s.name)
+}
+
+// changesDeviceCopy reports whether an event that involves the device may leave its copy unlike the host's.
+func (e *Event) changesDeviceCopy() bool {
+	return e.Kind == Write || e.Kind == Pass || e.Kind == Map && e.Motion.Maps() && (!e.Motion.Structured || !e.Motion.MovesIn())
 }
 
 // Needs returns what in the summary tells such callers apart.
@@ -31,7 +51,7 @@ func (s *Summary) Needs() (needs Needs) {
 		case object.IsFromArgument():
 			needs.Nothing = true
 		case object.root().Kind == Outer:
-			needs.Statics = lists.AppendNew(needs.Statics, ir.KeyOf(object.root().Var.Name))
+			needs.Statics = lists.AppendNew(needs.Statics, SharedStatic{ir.KeyOf(object.root().Var.Name), event.changesDeviceCopy()})
 		}
 	}
 	return needs
@@ -49,29 +69,53 @@ func isTrustedCount(arg MPIArg) bool {
 	return isCount && arg.Value.Involves(func(part *Value) bool { return part.Kind == Initial && part.Place.Object.IsFromArgument() })
 }
 
-// noteOnDevice marks an object that work or a clause involves.
-func (e *evaluator) noteOnDevice(object *Object) {
-	if object.onDevice {
+// noteOnDevice marks the object of an event that is work or a clause.
+func (e *evaluator) noteOnDevice(event *Event) {
+	object, changes := event.Object(), event.changesDeviceCopy()
+	if object.onDevice && (object.changedOnDevice || !changes) {
 		return
 	}
-	object.onDevice = true
+	object.onDevice, object.changedOnDevice = true, changes
 	root := object.root()
 	if object.Kind == Allocation && object.StoredIn != nil {
 		root = object.StoredIn.Object.root()
 	}
 	if e.fortran && root.Kind == Outer && root.Var.Storage == ir.Static && object.Space != runtimes.DeviceSpace {
-		e.staticsOnDevice = append(e.staticsOnDevice, ir.KeyOf(root.Var.Name))
+		e.sharedStatics = append(e.sharedStatics, SharedStatic{ir.KeyOf(root.Var.Name), changes || !e.Sparing})
 	}
 }
 
 // summaryOf reads a callee if that is worth it, as it is if the callee is given or names data that the device has to do with.
-func (e *evaluator) summaryOf(routine *ir.Routine, args []argument) *Summary {
+func (e *evaluator) summaryOf(target callee, args []argument) *Summary {
+	routine := target.routine
 	if summary := e.Summary(routine, false); summary != nil {
 		return summary
 	}
-	if slices.ContainsFunc(args, func(arg argument) bool { return e.dataOf(arg.operand).Any(involvesDevice) }) ||
-		routine.Body != nil && slices.ContainsFunc(e.staticsOnDevice, routine.Body.Uses) {
+	if e.passesDeviceData(target, args) ||
+		routine.Body != nil && slices.ContainsFunc(e.sharedStatics, func(static SharedStatic) bool { return static.MattersTo(routine.Body) }) {
 		return e.Summary(routine, true)
 	}
 	return nil
+}
+
+func (e *evaluator) passesDeviceData(target callee, args []argument) bool {
+	isGiven := func(matches func(*Value) bool) bool {
+		return slices.ContainsFunc(args, func(arg argument) bool { return e.dataOf(arg.operand).Any(matches) })
+	}
+	if given := isGiven(involvesDevice); !given || !e.Sparing {
+		return given
+	}
+	if isGiven(func(data *Value) bool {
+		return involvesDevice(data) && (isOnDevice(data) || data.Object().changedOnDevice)
+	}) {
+		return true
+	}
+	// The device has only read the data, so nothing comes of a callee that only reads it too.
+	params := target.declared.Scope.Declarations().Params
+	for index, arg := range inOrder(args, params) {
+		if arg != nil && params[index].Intent != ir.In && e.dataOf(arg.operand).Any(involvesDevice) {
+			return true
+		}
+	}
+	return false
 }

@@ -77,6 +77,7 @@ type Object struct {
 	inTransit bool
 	// onDevice says that work or a clause has involved it, and ignored that none ever can.
 	onDevice, ignored bool
+	changedOnDevice   bool // and the device has done more than read it
 	// renewed says that it has not been named or written since a label made its value unknown.
 	renewed    bool
 	lastAccess [3]*Event

@@ -70,8 +70,21 @@ func (e *evaluator) setup() *Setup {
 
 // HandsOut reports whether a routine gives its caller, as its result or through an argument, a value that matches in some part.
 func (s *Summary) HandsOut(matches func(*Value) bool) bool {
-	return s.result.Involves(matches) || slices.ContainsFunc(s.stores, func(store storedValue) bool {
-		return store.place.Object.root().Kind == Parameter && store.value.Involves(matches)
+	return s.gives(func(value *Value) bool { return value.Involves(matches) })
+}
+
+// HandsOutRank is HandsOut for a rank itself, or one that is counted from another start, but not for a share of some work.
+func (s *Summary) HandsOutRank() bool { return s.gives(isShiftedRank) }
+
+func isShiftedRank(value *Value) bool {
+	return value.Any(func(v *Value) bool {
+		return v.Answers(RankQuery) || v.Kind == Operation && (v.X.Kind == Number && isShiftedRank(v.Y) || v.Y.Kind == Number && isShiftedRank(v.X))
+	})
+}
+
+func (s *Summary) gives(matches func(*Value) bool) bool {
+	return matches(s.result) || slices.ContainsFunc(s.stores, func(store storedValue) bool {
+		return store.place.Object.root().Kind == Parameter && matches(store.value)
 	})
 }
 

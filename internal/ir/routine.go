@@ -43,10 +43,11 @@ type Body interface {
 
 // Skimmer is a Body that can say more of itself without being parsed.
 type Skimmer interface {
+	// Sets reports whether the routine may assign, allocate, free or read into a variable of the name.
+	Sets(name NameKey) bool
 	// Outline is Lower with an Opaque for each assignment, call and input or output outside OpenMP's parallel regions.
 	Outline() *Block
-	// CallsDecidedBy returns the names in the call statements that may be given, or may be
-	// made or not depending on, the value of one of some variables.
+	// CallsDecidedBy returns the names in the call statements that may be made or not, depending on one of some variables.
 	CallsDecidedBy(variables []NameKey) []NameKey
 }
 

@@ -32,8 +32,10 @@ func (m *meaning) add(symbols []ir.Symbol) {
 
 // meaningOf looks a name up in a scope and its hosts.
 func (b *Binder) meaningOf(scope *ir.Scope, name string) meaning {
-	if own := scope.Declarations().Symbols[name]; len(own) == 1 && scope.Kind == ir.RoutineScope && first[*ir.Variable](own) != nil {
-		return meaning{symbols: own}
+	if own := scope.Declarations().Symbols[name]; len(own) == 1 && scope.Kind == ir.RoutineScope {
+		if _, isVariable := own[0].(*ir.Variable); isVariable {
+			return meaning{symbols: own}
+		}
 	}
 	return remember(&b.meanings, scopedName{scope, name}, func() meaning {
 		var m meaning

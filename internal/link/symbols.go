@@ -20,8 +20,10 @@ func each[T ir.Symbol](symbols []ir.Symbol) iter.Seq[T] {
 
 // first returns the first symbol of one kind, or nil.
 func first[T ir.Symbol](symbols []ir.Symbol) (none T) {
-	for s := range each[T](symbols) {
-		return s
+	for _, symbol := range symbols {
+		if s, ok := symbol.(T); ok {
+			return s
+		}
 	}
 	return none
 }

@@ -13,7 +13,7 @@ type guardScan struct {
 	calls []ir.NameKey
 	// depth counts the open constructs, and guarded is the depth of the outermost that tests a name, or never.
 	depth, guarded int
-	// left says that a jump has depended on a name, and with it all that follows.
+	// left says that a return has depended on a name, and with it all that follows.
 	left bool
 	// loops holds the depths of the open loops.
 	loops []int
@@ -61,10 +61,10 @@ func (g *guardScan) take(kind syntax.Kind, text []byte, guarded bool) {
 		if guarded && len(g.loops) > 0 {
 			g.guarded = min(g.guarded, g.loops[len(g.loops)-1])
 		}
-	case syntax.Return, syntax.Goto:
+	case syntax.Return:
 		g.left = g.left || guarded
 	case syntax.Call:
-		if guarded || g.isNamedIn(text) {
+		if guarded {
 			g.calls = append(g.calls, calledIn(text))
 		}
 	case syntax.Assignment:

@@ -43,6 +43,12 @@ func (r *region) Uses(name ir.NameKey) bool {
 // UsesAny implements ir.Body.
 func (r *region) UsesAny(names []ir.NameKey) bool { return slices.ContainsFunc(names, r.Uses) }
 
+// Sets implements ir.Skimmer.
+func (r *region) Sets(name ir.NameKey) bool { return r.Uses(asTarget(name)) }
+
+// asTarget gives the key under which the scan lists a name once more where a statement may set it.
+func asTarget(name ir.NameKey) ir.NameKey { return name.With('=') }
+
 func (f *file) gatherNames(s *prescan.Statement, names *nameSet) {
 	gather := func(from int) {
 		c := f.cursor(s, from)

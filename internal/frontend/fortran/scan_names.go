@@ -61,6 +61,7 @@ func (s *scanner) noteCalls(head syntax.Head) {
 	}
 	for {
 		s.noteCallsIn(text[head.Rest.Start:head.Rest.End], head.Kind == syntax.Call)
+		s.noteTargets(head)
 		if head.Action == 0 {
 			return
 		}
@@ -68,6 +69,18 @@ func (s *scanner) noteCalls(head syntax.Head) {
 		if head = s.action(s.statement, head); guard != syntax.If && head.Action > 0 || head.Kind == syntax.If {
 			return
 		}
+	}
+}
+
+func (s *scanner) noteTargets(head syntax.Head) {
+	switch c := s.rest(head); head.Kind {
+	case syntax.Assignment:
+		s.used.addKey(asTarget(ir.KeyOf(c.Name().Of(c.Text))))
+	case syntax.Allocate, syntax.Deallocate, syntax.Read, syntax.ShortRead:
+		for name := c.NextName(); !name.IsEmpty(); name = c.NextName() {
+			s.used.addKey(asTarget(ir.KeyOf(name.Of(c.Text))))
+		}
+	default:
 	}
 }
 

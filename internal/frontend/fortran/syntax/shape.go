@@ -44,7 +44,7 @@ func (c *Cache) treeOf(s shape) tree {
 // A part is some tokens that can be parsed on their own, and that can stand only where a name can.
 type part struct {
 	Extent
-	isArgument bool // and not a designator
+	isArgument bool // or some other expression, and not a designator
 }
 
 // parts returns some in order, none of which is a mere name.
@@ -108,9 +108,16 @@ func (s shape) appendArguments(parts []part, open int) ([]part, int) {
 	return parts, s.length()
 }
 
+// appendDesignators also adds the operands that stand in parentheses.
 func (s shape) appendDesignators(parts []part, at int) []part {
 	for at < s.length() {
 		start := at
+		if s.at(at) == openParenthesis && s.at(at-1) >= equals && s.at(at-1) != percent { // after an operator
+			if end := s.pastBrackets(at); s.at(end) != equals && s.at(end) != arrow && s.pastSelectors(end) == end {
+				parts, at = append(parts, part{Extent{at, end}, true}), end
+				continue
+			}
+		}
 		if at++; s.at(start) != nameSymbol || s.at(start-1) == percent {
 			continue
 		}
