@@ -141,11 +141,13 @@ func reportStatedKind(pass *checks.Pass, trace *flow.Trace, move *flow.Event) {
 	})
 }
 
-// excuseFor allows for a test of which memory a pointer leads to, unless no test comes between the allocation and the copy.
+// excuseFor allows for a test of which memory a pointer leads to, unless the copy names a container or
+// an array of its own routine, or no test comes between the allocation and the copy.
 func excuseFor(trace *flow.Trace, move *flow.Event, end *flow.Object) checks.Excuse {
-	if move.Via == nil && slices.ContainsFunc(trace.Events, func(event *flow.Event) bool {
+	isOwn := end.Kind == flow.Own || end.Container && end.Via == nil
+	if move.Via == nil && (isOwn || slices.ContainsFunc(trace.Events, func(event *flow.Event) bool {
 		return event.Kind == flow.Allocate && event.Object() == end && event.When == move.When
-	}) {
+	})) {
 		return checks.Excuse{}
 	}
 	return checks.Excuse{Names: spaceTests(move)}
