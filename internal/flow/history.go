@@ -140,12 +140,13 @@ func (x *exporter) exportPastLimit(event *Event, past *history) {
 		return
 	}
 	lost := omissionOf(event)
-	if past.omitted == nil {
+	switch {
+	case past.omitted == nil:
 		past.omitted = &Event{Kind: Pass, When: Always, Site: event.Site, Target: event.Object().address(), ByName: true, Omits: lost}
 		x.summary.events = append(x.summary.events, past.omitted)
-	} else if lost == 0 || past.omitted.Omits == 0 {
+	case lost == 0 || past.omitted.Omits == 0:
 		past.omitted.Omits = 0
-	} else {
+	default:
 		past.omitted.Omits |= lost
 	}
 }

@@ -91,3 +91,9 @@ func (t *Trace) LeavesArgumentMapped() bool {
 	}
 	return len(left) > 0
 }
+
+// ChangesByPass reports whether a loop's next pass reaches other data in the same way, as it does in going down a list.
+func (o *Object) ChangesByPass() bool {
+	holder := o.Holder()
+	return o.Rebound || holder != nil && holder.Object.Kind == Pointee && holder.Object.ChangesByPass()
+}

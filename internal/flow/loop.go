@@ -36,6 +36,21 @@ func (e *evaluator) loopStatement(loop *ir.Loop) {
 	if !runsOnce(loop) {
 		e.loop = &Loop{Stmt: loop, Parent: e.loop, Counter: counter, Entered: e.when}
 	}
+	if startsEmpty(counter) {
+		e.under(e.newTest(perElement), func() { e.loopBody(loop, endless, quiet) })
+	} else {
+		e.loopBody(loop, endless, quiet)
+	}
+}
+
+// startsEmpty reports whether a loop goes through the earlier passes of one around it, of which there are none at first.
+func startsEmpty(counter Counter) bool {
+	last := counter.Last
+	return last != nil && last.Kind == Operation && last.Op == ir.Subtract && last.X.Kind == Iteration && last.Y == one && last.X.X.Same(counter.First)
+}
+
+// loopBody evaluates one pass. A loop that is endless has no way out but its jumps, and one that is quiet records no reads in its test.
+func (e *evaluator) loopBody(loop *ir.Loop, endless, quiet bool) {
 	out := &exit{name: loop.Name, isLoop: true}
 	e.leavable(out, func() {
 		e.block(loop.Body)

@@ -74,7 +74,9 @@ func (t *tracker) reachesOf(event *flow.Event) (reaches []reach) {
 		if expr, is := node.(ir.Expr); is && ir.Same(expr, array) {
 			reaches = append(reaches, reachOf(layout, expr))
 		}
-		return true
+		// In a loop of the host, kernels and clauses have events of their own.
+		directive, isDirective := node.(*ir.Directive)
+		return !isDirective || event.Work != nil || !directive.Traits.Has(ir.Compute|ir.Update|ir.EnterData|ir.ExitData)
 	})
 	for index := range reaches {
 		reaches[index].changing = changing
@@ -159,7 +161,8 @@ func (r reach) addLeast(total *sum, expr ir.Expr, sign int64) bool {
 	case *ir.Binary:
 		if x.Op == ir.Add {
 			return r.addLeast(total, x.X, sign) && r.addLeast(total, x.Y, sign)
-		} else if x.Op == ir.Subtract {
+		}
+		if x.Op == ir.Subtract {
 			return r.addLeast(total, x.X, sign) && r.addLeast(total, x.Y, -sign)
 		}
 	case *ir.Name:

@@ -78,13 +78,14 @@ func (t *tracker) startsWithProgram(object *flow.Object) bool {
 
 // mayFillHostCopy reports whether an event may give values to the host copy of its data.
 func mayFillHostCopy(event *flow.Event) bool {
-	switch {
-	case event.Kind == flow.Read:
+	switch event.Kind {
+	case flow.Read:
 		return false
-	case event.Kind == flow.Map || event.Kind == flow.Unmap:
+	case flow.Map, flow.Unmap:
 		return event.Clause == nil || event.Motion.CopiesBack()
+	default:
+		return !event.OnDevice() && (event.Clause == nil || event.Kind == flow.Pass)
 	}
-	return !event.OnDevice() && (event.Clause == nil || event.Kind == flow.Pass)
 }
 
 // settle undoes all that is known of which copy is current.

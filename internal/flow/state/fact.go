@@ -128,7 +128,7 @@ func (t *tracker) against(facts []fact, event *flow.Event) *flow.Event {
 		joined.event, joined.when = cmp.Or(joined.event, f.event), t.Or(joined.when, f.when)
 		switch {
 		case !t.bitesSomewhere(f, event) && (joined.when == f.when || !t.bitesSomewhere(joined, event)):
-		case f.event.IsAccess() && (t.areApart(f.event, event) || t.isMirrored(f.event)):
+		case f.event.IsAccess() && (t.areApart(f.event, event) || t.isMirrored(f.event, event)):
 			joined = fact{}
 		case t.bitesSomewhere(f, event):
 			return f.event
@@ -158,7 +158,12 @@ func (t *tracker) awaitsLaterPass(f fact, read *flow.Event) bool {
 // followsFirstPass reports whether a kernel reads under a test of its own, and the passes of its loops that fail the test may set
 // the data for the others: the first stage of a scheme, or the start of a recurrence.
 func (t *tracker) followsFirstPass(unset, read *flow.Event) bool {
-	if read.Work == nil || t.Implies(read.Work.When, read.When) {
+	if read.Work == nil {
+		return false
+	}
+	// A callee's loops are not in sight, but its tests on their passes are.
+	inCalleesLoop := read.Work.Looped && read.Via != nil && t.OnSomePass(read.When) != read.When
+	if !inCalleesLoop && t.Implies(read.Work.When, read.When) {
 		return false
 	}
 	loop := read.Loop
@@ -167,6 +172,6 @@ func (t *tracker) followsFirstPass(unset, read *flow.Event) bool {
 	}
 	return slices.ContainsFunc(t.Events, func(write *flow.Event) bool {
 		return write.Kind == flow.Write && write.Object() == read.Object() && write.OnDevice() && !t.Implies(write.When, read.When) &&
-			(write.Work == read.Work || loop != nil && write.Loop.IsWithin(loop))
+			(write.Work == read.Work || loop != nil && write.Loop.IsWithin(loop) || inCalleesLoop && write.Looped && write.Via != nil && write.Via.Call == read.Via.Call)
 	})
 }

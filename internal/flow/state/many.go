@@ -8,7 +8,7 @@ func (t *tracker) applyToMany(event *flow.Event, d *data) {
 	is := t.presenceOf(d, event.Target.Place, event.When)
 	t.forgetUses(d.object)
 	switch {
-	case !t.hasTwoCopies(d.object) || d.standing == maybeAbsent || event.DeviceTyped || event.EitherSide || len(d.freed) > 0:
+	case !t.hasTwoCopies(d.object) || d.standing != sound || event.DeviceTyped || event.EitherSide || len(d.freed) > 0:
 		t.forget(d, flow.Always)
 	case event.IsAccess() && event.Work == nil && event.Target.Copy == nil:
 		t.accessOnHost(event, d)
@@ -24,8 +24,8 @@ func (t *tracker) applyToMany(event *flow.Event, d *data) {
 		}
 		// The next pass of a loop is about another element, which the clause finds absent.
 		t.mapData(event, d)
-		for index := range d.mappings {
-			d.mappings[index].lapse = max(d.mappings[index].lapse, unwatched)
+		for f := range d.references {
+			f.lapse = max(f.lapse, unwatched)
 		}
 	case event.Kind == flow.Unmap && !event.Target.Part:
 		t.unmapData(event, d)

@@ -43,18 +43,27 @@ const (
 	absent
 )
 
+// references yields all that shows the data to have a device copy.
+func (d *data) references(yield func(*fact) bool) {
+	for _, facts := range [...][]fact{d.mappings, d.expected} {
+		for index := range facts {
+			if !yield(&facts[index]) {
+				return
+			}
+		}
+	}
+}
+
 func (t *tracker) presenceOf(d *data, place *flow.Place, when flow.Cond) presence {
 	if d.object.Declared {
 		return present
 	}
 	var covered [elsewhere + 1]flow.Cond
 	touched := false
-	for _, facts := range [...][]fact{d.mappings, d.expected} {
-		for _, f := range facts {
-			if overlaps(f.event.Target.Place, place) && t.Overlap(f.when, when) {
-				if touched = true; place.Within(f.event.Target.Place) {
-					covered[f.lapse] = t.Or(covered[f.lapse], f.when)
-				}
+	for f := range d.references {
+		if overlaps(f.event.Target.Place, place) && t.Overlap(f.when, when) {
+			if touched = true; place.Within(f.event.Target.Place) {
+				covered[f.lapse] = t.Or(covered[f.lapse], f.when)
 			}
 		}
 	}
@@ -73,7 +82,7 @@ func (t *tracker) presenceOf(d *data, place *flow.Place, when flow.Cond) presenc
 
 // keeper returns the earliest event that keeps some data present, or nil.
 func (t *tracker) keeper(d *data, when flow.Cond) *flow.Event {
-	for _, f := range slices.Concat(d.mappings, d.expected) {
+	for f := range d.references {
 		if t.Overlap(f.when, when) {
 			return f.event
 		}
@@ -83,11 +92,9 @@ func (t *tracker) keeper(d *data, when flow.Cond) *flow.Event {
 
 // lapseMappings weakens what is known of an object's mappings. No other code can end a region's.
 func (d *data) lapseMappings(to lapse) {
-	for _, facts := range [...][]fact{d.mappings, d.expected} {
-		for index := range facts {
-			if f := &facts[index]; to == elsewhere || !f.event.Motion.Structured || !f.event.Motion.Maps() {
-				f.lapse, d.past = max(f.lapse, to), marked
-			}
+	for f := range d.references {
+		if to == elsewhere || !f.event.Motion.Structured || !f.event.Motion.Maps() {
+			f.lapse, d.past = max(f.lapse, to), marked
 		}
 	}
 }

@@ -146,7 +146,7 @@ func (t *tracker) followAgain(events []*flow.Event, loop *flow.Loop) {
 	}
 	t.again = loop
 	for _, event := range events {
-		if object := event.Object(); object != nil && object.Rebound {
+		if object := event.Object(); object != nil && object.ChangesByPass() {
 			t.checkSwapped(event, events)
 			t.forget(t.dataOf(object), flow.Always)
 		} else {

@@ -36,30 +36,69 @@ func (t *tracker) writtenAt(event *flow.Event) (written ir.Expr, layout *ir.Layo
 	return written, in.Layout
 }
 
-// assignedBy returns the value that a write assigns, or nil.
-func (t *tracker) assignedBy(write *flow.Event) ir.Expr {
+// assignmentOf returns the statement that makes a write, or nil.
+func (t *tracker) assignmentOf(write *flow.Event) *ir.Assign {
 	target, layout := t.writtenAt(write)
-	if assign, is := layout.Parents[target].(*ir.Assign); is && assign.Target == target && assign.Op == ir.NoOp {
-		return assign.Value
+	if assign, is := layout.Parents[target].(*ir.Assign); is && assign.Target == target {
+		return assign
 	}
 	return nil
 }
 
-// isMirrored reports whether a write repeats what the last one did on the other side, as in setting both copies to zero.
-func (t *tracker) isMirrored(write *flow.Event) bool {
-	if write.Kind != flow.Write {
+// isMirrored reports whether both sides make the same assignment, as in setting both copies to zero, so that a read finds either current.
+func (t *tracker) isMirrored(write, read *flow.Event) bool {
+	at := slices.Index(t.Events, write)
+	if write.Kind != flow.Write || at < 0 {
 		return false
 	}
-	for _, earlier := range slices.Backward(t.Events[:max(0, slices.Index(t.Events, write))]) {
-		if earlier.Object() != write.Object() || earlier.Kind == flow.Read || earlier.Motion.Role == ir.Present {
-			continue
+	changes := func(event *flow.Event) bool {
+		return event.Object() == write.Object() && event.Kind != flow.Read && (event.Kind != flow.Map || event.Motion.Role == ir.UpdateHost || event.Motion.Role == ir.UpdateDevice)
+	}
+	// The read may be part of the second assignment itself.
+	if next := slices.IndexFunc(t.Events[at+1:], changes); next >= 0 {
+		if second := t.repeatOf(write, t.Events[at+1+next]); second != nil && second.Span.Contains(read.Span) {
+			return true
 		}
-		if earlier.Kind != flow.Write || earlier.OnDevice() == write.OnDevice() || earlier.Routine != write.Routine || !t.Implies(write.When, earlier.When) ||
-			earlier.Target.Place != write.Target.Place || (earlier.Target.Part || write.Target.Part) && !ir.Same(earlier.Expr, write.Expr) {
-			return false
+	}
+	for _, earlier := range slices.Backward(t.Events[:at]) {
+		if changes(earlier) {
+			second := t.repeatOf(earlier, write)
+			return second != nil && !t.mayChangeAfter(second, write, read)
 		}
-		value := t.assignedBy(write)
-		return value != nil && isConstant(value) && ir.Same(value, t.assignedBy(earlier))
 	}
 	return false
+}
+
+// repeatOf returns the statement of a write if that repeats an earlier one on the other side; else nil.
+func (t *tracker) repeatOf(earlier, write *flow.Event) *ir.Assign {
+	if earlier.Kind != flow.Write || write.Kind != flow.Write || earlier.OnDevice() == write.OnDevice() || earlier.Routine != write.Routine ||
+		earlier.Target.Place != write.Target.Place || !t.Implies(write.When, earlier.When) || (earlier.Target.Part || write.Target.Part) && !ir.Same(earlier.Expr, write.Expr) {
+		return nil
+	}
+	first, second := t.assignmentOf(earlier), t.assignmentOf(write)
+	// One routine that both sides call to add to the data goes on from where the other left off.
+	if first == nil || second == nil || first == second && first.Op != ir.NoOp || first.Op != second.Op || !ir.Same(first.Value, second.Value) {
+		return nil
+	}
+	return second
+}
+
+// mayChangeAfter reports whether a statement between an assignment and a read may write the data again. One event stands for all such writes.
+func (t *tracker) mayChangeAfter(assign *ir.Assign, write, read *flow.Event) (changes bool) {
+	data, end := flow.WithoutSubscripts(assign.Target), write.Routine.Extent.End
+	if read.Via == nil && write.Via == nil && read.Span.Start > assign.Span.End {
+		end = read.Span.Start
+	}
+	ir.Inspect(t.bodies[write.Routine].block, func(node ir.Syntax) bool {
+		if span := node.Pos(); span.Start >= assign.Span.End && span.End <= end {
+			switch x := node.(type) {
+			case *ir.Assign:
+				changes = changes || ir.Same(flow.WithoutSubscripts(x.Target), data)
+			case *ir.Call:
+				changes = changes || slices.ContainsFunc(x.Args, func(arg ir.Arg) bool { return ir.Same(flow.WithoutSubscripts(arg.Value), data) })
+			}
+		}
+		return !changes
+	})
+	return changes
 }
