@@ -30,7 +30,7 @@ func (r *run) newSieve() *sieve {
 // offer lists a caller for a closer look, if the callee has any needs.
 func (s *sieve) offer(callee, caller *node) {
 	needs := s.resultOf(callee).needs
-	if s.graph.vast && !caller.known && !caller.isCpp() && (needs.Nothing || len(needs.Statics) > 0 || needs.RankTest && s.skims()) && s.listed.add(caller) {
+	if s.graph.vast && !caller.alternate && !caller.known && !caller.isCpp() && (needs.Nothing || len(needs.Statics) > 0 || needs.RankTest && s.skims()) && s.listed.add(caller) {
 		s.candidates = append(s.candidates, caller)
 	}
 }

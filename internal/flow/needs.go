@@ -11,10 +11,10 @@ import (
 
 // Needs says what a caller with no offload or MPI code of its own must have for a routine to bring it a fault.
 type Needs struct {
-	// Nothing says that any caller will do: the routine brings the host data
-	// of an argument to the device, or takes the length of a message on trust.
+	// Nothing says that any caller will do: the routine leaves it to the caller to map,
+	// send or fetch an argument, or takes the length of a message on trust.
 	Nothing bool
-	// Statics are the module data that it brings to the device. The caller must be able to upset one.
+	// Statics are the module data of which the same is true. The caller must be able to upset one.
 	Statics []SharedStatic
 	// RankTest says that it makes a collective call, so that a caller is at fault whose ranks do not call it alike.
 	RankTest bool
@@ -42,12 +42,13 @@ func (e *Event) changesDeviceCopy() bool {
 
 // Needs returns what in the summary tells such callers apart.
 func (s *Summary) Needs() (needs Needs) {
+	regions := map[*Object]Motion{} // of the first structured clause that moves each object
 	for _, event := range s.events {
 		switch object := event.Object(); {
 		case event.Kind == Communicate:
 			needs.RankTest = needs.RankTest || event.MPI.Is(mpi.Collective)
 			needs.Nothing = needs.Nothing || event.Via == nil && slices.ContainsFunc(event.MPI.Args, isTrustedCount)
-		case object == nil || object.Space == runtimes.DeviceSpace || !event.involvesDevice():
+		case object == nil || object.Space == runtimes.DeviceSpace || !event.involvesDevice() || isSelfContained(event, regions):
 		case object.IsFromArgument():
 			needs.Nothing = true
 		case object.root().Kind == Outer:
@@ -55,6 +56,26 @@ func (s *Summary) Needs() (needs Needs) {
 		}
 	}
 	return needs
+}
+
+// isSelfContained reports whether the device uses data only between the routine's own copies in and out, which leave a caller nothing to do.
+func isSelfContained(event *Event, regions map[*Object]Motion) bool {
+	region, inRegion := regions[event.Object()]
+	switch {
+	case isDeferred(event) || event.TakesRawAddress() && event.Target.Copy == nil:
+		return false
+	case event.Kind == Map && event.Motion.Structured && (event.Motion.MovesIn() || event.Motion.MovesOut()):
+		if !inRegion {
+			regions[event.Object()] = event.Motion
+		}
+		return true
+	case event.Kind == Map || event.Kind == Unmap:
+		return inRegion && (event.Motion.Structured || event.Kind == Map && !event.Motion.Maps())
+	case inRegion:
+		return event.Kind != Write && event.Kind != Read || event.Kind == Write && region.MovesOut() || event.Kind == Read && region.MovesIn()
+	}
+	// A kernel copies what no clause names, unless it is told not to.
+	return event.InKernel() && event.Work.Directive != nil && event.Work.Directive.Clause(ir.Default) == nil && !event.Object().Declared
 }
 
 func (e *Event) involvesDevice() bool {

@@ -32,10 +32,8 @@ func (r *region) Mentions(name ir.NameKey) bool {
 
 // Uses reports whether the name may occur in a statement or directive of the routine, or of one that it contains.
 func (r *region) Uses(name ir.NameKey) bool {
-	for scope := r; scope != nil; scope = scope.host {
-		if scope.hasNamelists {
-			return r.Mentions(name)
-		}
+	if r.seesNamelists() {
+		return r.Mentions(name)
 	}
 	return slices.Contains(r.used, name) || slices.ContainsFunc(r.children, func(child *region) bool { return child.hasBody && child.Uses(name) })
 }
@@ -44,7 +42,15 @@ func (r *region) Uses(name ir.NameKey) bool {
 func (r *region) UsesAny(names []ir.NameKey) bool { return slices.ContainsFunc(names, r.Uses) }
 
 // Sets implements ir.Skimmer.
-func (r *region) Sets(name ir.NameKey) bool { return r.Uses(asTarget(name)) }
+func (r *region) Sets(name ir.NameKey) bool {
+	if r.seesNamelists() {
+		return r.Mentions(name)
+	}
+	return slices.Contains(r.used, asTarget(name)) || slices.ContainsFunc(r.children, func(child *region) bool { return child.hasBody && child.Sets(name) })
+}
+
+// seesNamelists reports whether the routine can use a variable without naming it.
+func (r *region) seesNamelists() bool { return r != nil && (r.hasNamelists || r.host.seesNamelists()) }
 
 // asTarget gives the key under which the scan lists a name once more where a statement may set it.
 func asTarget(name ir.NameKey) ir.NameKey { return name.With('=') }

@@ -1,9 +1,6 @@
 package syntax
 
-import (
-	"hash/maphash"
-	"sync"
-)
+import "sync"
 
 const (
 	shardCount = 16
@@ -25,11 +22,7 @@ type shard struct {
 	bytes int
 }
 
-var shardSeed = maphash.MakeSeed()
-
-func (c *Cache) shardOf(shape []byte) *shard {
-	return &c.shards[maphash.Bytes(shardSeed, shape)%shardCount]
-}
+func (c *Cache) shardOf(shape []byte) *shard { return &c.shards[len(shape)%shardCount] }
 
 func (c *Cache) get(shape []byte) (tree, bool) {
 	s := c.shardOf(shape)
