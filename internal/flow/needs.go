@@ -42,7 +42,7 @@ func (e *Event) changesDeviceCopy() bool {
 
 // Needs returns what in the summary tells such callers apart.
 func (s *Summary) Needs() (needs Needs) {
-	regions := map[*Object]Motion{} // of the first structured clause that moves each object
+	regions := map[*Object]Motion{} // what the first clause on each object moves
 	for _, event := range s.events {
 		switch object := event.Object(); {
 		case event.Kind == Communicate:
@@ -69,8 +69,11 @@ func isSelfContained(event *Event, regions map[*Object]Motion) bool {
 			regions[event.Object()] = event.Motion
 		}
 		return true
+	case !inRegion && (event.Kind == Map || event.Kind == Unmap):
+		regions[event.Object()] = Motion{} // so that no later use counts as copied
+		return false
 	case event.Kind == Map || event.Kind == Unmap:
-		return inRegion && (event.Motion.Structured || event.Kind == Map && !event.Motion.Maps())
+		return event.Motion.Structured || event.Kind == Map && !event.Motion.Maps()
 	case inRegion:
 		return event.Kind != Write && event.Kind != Read || event.Kind == Write && region.MovesOut() || event.Kind == Read && region.MovesIn()
 	}

@@ -58,7 +58,7 @@ func (v *values) release() {
 func (s *scratch) newTranslation(summary *Summary) translation {
 	spare := s.spareFor(summary)
 	if len(*spare) == 0 {
-		return translation{}.empty()
+		return translation{}.emptied()
 	}
 	reused := lists.Last(*spare)
 	*spare = (*spare)[:len(*spare)-1]
@@ -67,7 +67,7 @@ func (s *scratch) newTranslation(summary *Summary) translation {
 
 func (r *replayer) end() {
 	spare := r.spareFor(r.summary)
-	*spare = append(*spare, r.translation.empty())
+	*spare = append(*spare, r.emptied())
 }
 
 // spareFor keeps the translations of short summaries apart, since they are many and a large table is slow to clear.
@@ -79,7 +79,7 @@ func (s *scratch) spareFor(summary *Summary) *[]translation {
 	return &s.longTranslations
 }
 
-func (t translation) empty() translation {
+func (t translation) emptied() translation {
 	return translation{emptied(t.translated), emptied(t.objects), emptied(t.conds), emptied(t.works)}
 }
 
