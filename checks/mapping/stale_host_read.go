@@ -64,6 +64,9 @@ func reportDropped(pass *checks.Pass, trace *flow.Trace, conflict state.Conflict
 	}
 	excuse := excuseFor(conflict)
 	excuse.Cited = write.Span
+	// The callers may have no use for it, which their own analysis tells.
+	holder := unmap.Object().Holder()
+	excuse.Called = conflict.Third == nil && unmap.Object().IsFromArgument() && (holder == nil || holder.Var == nil || holder.Var.Intent != ir.Out)
 	pass.ReportUnless(excuse, &checks.Finding{
 		Level:   checks.Warning,
 		Message: fmt.Sprintf("what the kernel writes to %s is neither used nor copied back, so %s gets the old values", checks.NameOf(unmap.Expr), reader),

@@ -6,6 +6,7 @@ import (
 	"offlint/checks"
 	"offlint/internal/flow"
 	"offlint/internal/ir"
+	"offlint/internal/source"
 )
 
 // witnessBatch is how many routines are read at once in search of one that gives a variable values on the device.
@@ -27,6 +28,9 @@ func (r *run) checkUnsent(focus Focus) {
 					}
 					if focus.Files[use.Made.File] || focus.Files[use.HostWrite.File] || focus.Files[use.DeviceRead.File] {
 						inFocus[use.Var] = true
+					}
+					if use.IfCalled && !slices.ContainsFunc(closure(n.callers, callersOf), func(caller *node) bool { return caller.usesDevice }) {
+						use.DeviceRead = source.Span{}
 					}
 					uses[use.Var].Join(use)
 				}

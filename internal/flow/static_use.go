@@ -17,6 +17,8 @@ type StaticUse struct {
 	// Supplied says that the device copy may get values.
 	Supplied bool
 	Runtime  runtimes.Runtime // of the read
+	// IfCalled says that the read is on the device only if a kernel calls its routine.
+	IfCalled bool
 }
 
 // Join adds what other code does with the variable. The first place in the project stands for its kind.
@@ -49,7 +51,7 @@ func (t *Trace) StaticUses() (all []StaticUse) {
 		}
 		use := staticUseOf(event, onDevice || event.OnDevice())
 		if use.Var = name; event.Work == nil {
-			use.Runtime = family
+			use.Runtime, use.IfCalled = family, onDevice
 		}
 		use.Supplied = use.Supplied || t.Model != Separate || object.Lost || object.Escapes && object.Kind != Allocation ||
 			name.Common != "" || name.Attributes.Has(ir.Target|ir.FortranPointer|ir.Overlaid) || name.Type.Element().Kind == ir.Pointer

@@ -30,6 +30,8 @@ type data struct {
 	blank bool
 	// unsure says that it is unset only if nothing out of sight had mapped it.
 	unsure bool
+	// lent says that a library has been given it, and may have kept its address.
+	lent bool
 	// isKnown says that it is in the tracker's list of that name.
 	isKnown bool
 	// mappings has one entry for each reference to its device copy, and expected

@@ -47,6 +47,7 @@ func (t *tracker) pass(event *flow.Event, d *data) {
 		t.settle(d, event.Target.Place, when)
 	case isPlainCall(event):
 		t.loseSight(d, when)
+		d.lent = true
 	default:
 		t.forget(d, when)
 	}
@@ -91,9 +92,9 @@ func (t *tracker) hide(event *flow.Event) {
 		switch {
 		case event.Upsets.Has(flow.AllData) && (event.Via == nil || d.past != inSight || len(d.mappings) > 0):
 			t.forget(d, when)
-		case isLocal(d.object) || !event.Reaches(d.object):
+		case isLocal(d.object) && (!d.lent || !event.Upsets.Has(flow.NamedData)) || !event.Reaches(d.object):
 			continue
-		case isFortranDummy(d.object):
+		case isFortranDummy(d.object) && !d.lent:
 			t.forgetUses(d.object)
 			continue
 		default:
