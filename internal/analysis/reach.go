@@ -175,7 +175,7 @@ func (r *run) roots(focus Focus) []*node {
 		case focus.Files == nil:
 			return true
 		case g.vast && !n.isCpp():
-			return n.known || !n.reachesDevice && !g.isPlainlyRead(n) && !slices.ContainsFunc(n.callers, func(caller *node) bool { return caller.usesDevice })
+			return n.known || !g.isPlainlyRead(n) && (focus.Shallow || !n.mayMeetDeviceData())
 		}
 		// In a focus, plain C++ code is read for the pointers that it shares with code outside.
 		return !n.active && !n.isCpp() || n.known && (!n.reachesDevice || g.muchCpp)
@@ -203,6 +203,10 @@ func (g *graph) isTooWide(focus Focus) bool {
 // isPlainlyRead reports whether a routine is read for what it is, and not only where some data reaches it.
 func (g *graph) isPlainlyRead(n *node) bool {
 	return n.offloads || g.startsThreads(n) || slices.ContainsFunc(n.callers, func(caller *node) bool { return caller.active && g.follows(caller, n, false) })
+}
+
+func (n *node) mayMeetDeviceData() bool {
+	return n.reachesDevice || slices.ContainsFunc(n.callers, func(caller *node) bool { return caller.usesDevice })
 }
 
 // bearsOnFocus reports whether a finding from an analysed routine can have a place in the wanted files. Only in a vast project is it worth asking.
