@@ -136,11 +136,10 @@ func (e *emitter) tokens(tokens []token, keepApart bool) {
 
 // extend writes a token that has the origin of the last one.
 func (e *emitter) extend(t token, keepApart bool) {
-	text := e.text.Bytes
-	if last := text[len(text)-1]; (t.spaced || keepApart && wouldJoin(last, t.text[0])) && !isBlank[last] && last != '\n' {
-		text = append(text, ' ')
+	if last := e.last(); (t.spaced || keepApart && wouldJoin(last, t.text[0])) && !isBlank[last] && last != '\n' {
+		e.text.Bytes = append(e.text.Bytes, ' ')
 	}
-	e.text.Bytes = append(text, t.text...)
+	e.text.Bytes = append(e.text.Bytes, t.text...)
 }
 
 var isSpaceOrTab = setOf(" \t")

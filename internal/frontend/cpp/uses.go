@@ -98,12 +98,11 @@ func joinUses(uses []nameUse) []nameUse {
 // calls lists the names of a definition that may be routines or types. A routine may be
 // named without a call, so a name is left out only where its use shows it to be data.
 func (r *reader) calls(b *body) []ir.NameKey {
-	uses := append(r.uses[:0], b.names...)
+	r.uses = append(r.uses[:0], b.names...)
 	for _, fold := range b.folds {
-		uses = append(uses, fold.names...)
+		r.uses = append(r.uses, fold.names...)
 	}
-	r.uses = uses
-	uses = slices.DeleteFunc(joinUses(uses), func(use nameUse) bool { return use&asRoutine == 0 && use&(asValue|asData) != asValue })
+	uses := slices.DeleteFunc(joinUses(r.uses), func(use nameUse) bool { return use&asRoutine == 0 && use&(asValue|asData) != asValue })
 	called := make([]ir.NameKey, len(uses))
 	for i, use := range uses {
 		called[i] = use.key()
