@@ -50,7 +50,8 @@ type nester struct {
 	onExpr   func(*ir.Expr)
 
 	noOpenMP  bool // the block at hand is covered: see entry
-	hostTwins bool // a host loop was dropped for its twin, so that the routine is not built with both families
+	inThreads bool // the block at hand lies in a parallel region
+	hostTwins bool // an outermost parallel loop was dropped for its twin, so that the routine is not built with both families
 	twinShare bool // a twin worksharing directive was dropped, and its parallel region is yet to be found
 }
 

@@ -1,6 +1,10 @@
 package directive
 
-import "offlint/internal/ir"
+import (
+	"slices"
+
+	"offlint/internal/ir"
+)
 
 // Twins are directives of two families on the same code, of which a build takes
 // one: that of the model, and OpenACC or cuf before host OpenMP.
@@ -47,9 +51,18 @@ func (n *nester) markTwins(entries []entry) {
 			for j := i + 1; j <= e.last && !e.dropped; j++ {
 				e.dropped = entries[j].covered && entries[j].isCode()
 			}
-			n.hostTwins = n.hostTwins || e.dropped && !e.covered && e.flags&offload == 0 && e.directive.Traits.Has(ir.Threads) && n.model != ir.MarkOpenMPTarget
+			if e.dropped && !e.covered && e.flags&offload == 0 && e.directive.Traits.Has(ir.Threads) && n.model != ir.MarkOpenMPTarget {
+				n.hostTwins = n.hostTwins || !n.inThreads && !isAmongThreads(entries, i)
+			}
 		}
 	}
+}
+
+// isAmongThreads reports whether an entry lies in a parallel region of the same block.
+func isAmongThreads(entries []entry, inner int) bool {
+	return slices.ContainsFunc(entries[:inner], func(e entry) bool {
+		return e.directive != nil && e.directive.Traits.Has(ir.Threads) && e.last > inner
+	})
 }
 
 // dropTwinKernels drops a cuf kernel whose loop also lies in a compute region of another family.
@@ -71,14 +84,14 @@ func dropTwinKernels(entries []entry) {
 // descend nests the inner blocks. A parallel region that shares out a twin loop,
 // at any depth, is then dropped too: no build runs that loop on the device from its threads.
 func (n *nester) descend(entries []entry) {
-	noOpenMP, twinShare := n.noOpenMP, n.twinShare
+	noOpenMP, twinShare, inThreads := n.noOpenMP, n.twinShare, n.inThreads
 	var around []*entry // the OpenMP regions that start threads, innermost last
 	for i := range entries {
 		e := &entries[i]
 		for len(around) > 0 && around[len(around)-1].last < i {
 			around = around[:len(around)-1]
 		}
-		n.noOpenMP, n.twinShare = e.covered, false
+		n.noOpenMP, n.twinShare, n.inThreads = e.covered, false, inThreads || len(around) > 0
 		switch d := e.directive; {
 		case d == nil:
 			n.onStmt(e.stmt)
@@ -96,7 +109,7 @@ func (n *nester) descend(entries []entry) {
 			around[len(around)-1].dropped = true
 		}
 	}
-	n.noOpenMP, n.twinShare = noOpenMP, twinShare
+	n.noOpenMP, n.twinShare, n.inThreads = noOpenMP, twinShare, inThreads
 }
 
 // dropHostThreads leaves of each parallel region on the host only its body.
