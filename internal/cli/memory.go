@@ -15,7 +15,7 @@ const (
 	rareGrowth = 8
 	// roomyHeap leaves room, within 500 MB, for the gaps in the heap, the program itself and the C parsers.
 	// A project that needs more gets leastGrowth percent over what was left.
-	roomyHeap   = 365 << 20
+	roomyHeap   = 340 << 20
 	leastGrowth = 35
 
 	heapWatchInterval = 4 * time.Millisecond
