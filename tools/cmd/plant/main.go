@@ -1,8 +1,9 @@
 // Plant measures recall: it plants faults in a scratch copy of a tree, and counts those that offlint finds.
 //
 //	go -C tools build -o ../dist/plant ./cmd/plant
-//	dist/plant -offlint ./offlint -kind drop-reduction,drop-update TREE [offlint's options]
+//	dist/plant -offlint ./offlint -kind drop-reduction,drop-update TREE... [-- offlint's options]
 //
+// The sample is drawn from all the places in all the trees.
 // A fault is found if its file gains a finding of one of the kind's rules. The kinds are in kinds.go.
 package main
 
@@ -17,6 +18,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -32,7 +34,7 @@ func run(arguments []string, out io.Writer) (err error) {
 	for _, k := range kinds {
 		names = append(names, k.name)
 	}
-	flags := flag.NewFlagSet("plant [options] TREE [offlint's options]", flag.ContinueOnError)
+	flags := flag.NewFlagSet("plant [options] TREE... [-- offlint's options]", flag.ContinueOnError)
 	offlint := flags.String("offlint", "offlint", "the `program` to measure")
 	chosen := flags.String("kind", "", "the `kinds` of fault, with commas between: "+strings.Join(names, ", "))
 	limit := flags.Int("limit", 30, "plant at most `n` faults of a kind")
@@ -43,7 +45,11 @@ func run(arguments []string, out io.Writer) (err error) {
 	if err := flags.Parse(arguments); err != nil {
 		return err
 	}
-	if flags.NArg() == 0 || *chosen == "" || *limit < 1 || *together < 1 {
+	trees, options := flags.Args(), []string(nil)
+	if dashes := slices.Index(trees, "--"); dashes >= 0 {
+		trees, options = trees[:dashes], trees[dashes+1:]
+	}
+	if len(trees) == 0 || *chosen == "" || *limit < 1 || *together < 1 {
 		flags.Usage()
 		return errors.New("name a tree and a kind, and plant at least one fault")
 	}
@@ -71,19 +77,26 @@ func run(arguments []string, out io.Writer) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
-	files, err := copySources(flags.Arg(0), folder)
-	if err != nil {
-		return err
+	var beds []*seedbed
+	var files []*file
+	for index, tree := range trees {
+		bed := &seedbed{tree: tree, folder: filepath.Join(folder, strconv.Itoa(index)), program: program, options: options}
+		own, err := bed.copySources()
+		if err != nil {
+			return err
+		}
+		beds, files = append(beds, bed), append(files, own...)
 	}
 	files = slices.DeleteFunc(files, func(f *file) bool { return !paths.MatchString(f.path) })
-	bed := &seedbed{folder: folder, program: program, options: flags.Args()[1:]}
 	for _, k := range wanted {
 		all := faultsOf(k, files)
 		planted := sample(all, *limit, *seed)
-		if err := bed.try(k, batches(planted, *together, *sameFolder)); err != nil {
-			return err
+		for _, bed := range beds {
+			if err := bed.try(k, batches(plantedIn(bed, planted), *together, *sameFolder)); err != nil {
+				return err
+			}
 		}
-		if _, err := io.WriteString(out, summary(k, planted, len(all))); err != nil {
+		if _, err := io.WriteString(out, summary(k, beds, planted, all)); err != nil {
 			return err
 		}
 	}
@@ -102,15 +115,28 @@ func sample(faults []*fault, limit int, seed uint64) []*fault {
 	return picked
 }
 
-func summary(k kind, planted []*fault, possible int) string {
-	text, found := "", 0
+func plantedIn(bed *seedbed, faults []*fault) []*fault {
+	return slices.DeleteFunc(slices.Clone(faults), func(f *fault) bool { return f.file.bed != bed })
+}
+
+// summary lists the misses, and counts the finds in each tree and in all.
+func summary(k kind, beds []*seedbed, planted, all []*fault) string {
+	var text strings.Builder
 	for _, f := range planted {
-		if f.found {
-			found++
-			continue
+		if !f.found {
+			line := 1 + strings.Count(f.file.text[:f.start], "\n")
+			fmt.Fprintf(&text, "missed %s:%d: %.80q => %.80q\n", filepath.Join(f.file.bed.tree, f.file.path), line, f.file.text[f.start:f.end], f.text)
 		}
-		line := 1 + strings.Count(f.file.text[:f.start], "\n")
-		text += fmt.Sprintf("missed %s:%d: %.80q => %.80q\n", f.file.path, line, f.file.text[f.start:f.end], f.text)
 	}
-	return text + fmt.Sprintf("%s: found %d/%d, of %d places\n", k.name, found, len(planted), possible)
+	for _, bed := range beds {
+		if own := plantedIn(bed, planted); len(beds) > 1 && len(own) > 0 {
+			text.WriteString(tally(k.name+" in "+bed.tree, own, plantedIn(bed, all)))
+		}
+	}
+	return text.String() + tally(k.name, planted, all)
+}
+
+func tally(title string, planted, possible []*fault) string {
+	found := slices.DeleteFunc(slices.Clone(planted), func(f *fault) bool { return !f.found })
+	return fmt.Sprintf("%s: found %d/%d, of %d places\n", title, len(found), len(planted), len(possible))
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,7 +34,7 @@ func TestKinds(t *testing.T) {
 	} {
 		k := kinds[slices.IndexFunc(kinds, func(k kind) bool { return k.name == c.kind })]
 		got := ""
-		for _, f := range faultsOf(k, []*file{{c.path, c.text, fortranSuffix.MatchString(c.path)}}) {
+		for _, f := range faultsOf(k, []*file{{path: c.path, text: c.text, fortran: fortranSuffix.MatchString(c.path)}}) {
 			got += f.planted()
 		}
 		if got != c.want {
@@ -48,17 +49,22 @@ old='{"rule":"missing-wait","level":"error","path":"b.cpp","start":{"line":1}}'
 grep -q wait a.cpp || new=',{"rule":"missing-wait","level":"error","path":"a.cpp","start":{"line":1}}'
 echo "{\"findings\":[$old$new]}"
 `
-	tree := t.TempDir()
-	for name, text := range map[string]string{"linter": linter, "a.cpp": "e.wait();", "b.cpp": "e.wait();"} {
-		if err := os.WriteFile(filepath.Join(tree, name), []byte(text), 0o700); err != nil {
+	t.Chdir(t.TempDir())
+	for name, text := range map[string]string{"linter": linter, "one/a.cpp": "e.wait();", "one/b.cpp": "e.wait();", "two/a.cpp": "e.wait();"} {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(text), 0o700)); err != nil {
 			t.Fatal(err)
 		}
 	}
 	var out strings.Builder
-	if err := run([]string{"-offlint", filepath.Join(tree, "linter"), "-kind", "drop-wait", tree}, &out); err != nil {
+	if err := run([]string{"-offlint", "./linter", "-kind", "drop-wait", "one", "two", "--", "-DGPU"}, &out); err != nil {
 		t.Fatal(err)
 	}
-	if want := "missed b.cpp:1: \".wait()\" => \"\"\ndrop-wait: found 1/2, of 2 places\n"; out.String() != want {
+	const want = `missed one/b.cpp:1: ".wait()" => ""
+drop-wait in one: found 1/2, of 2 places
+drop-wait in two: found 1/1, of 1 places
+drop-wait: found 2/3, of 3 places
+`
+	if out.String() != want {
 		t.Errorf("got %q, want %q", out.String(), want)
 	}
 }

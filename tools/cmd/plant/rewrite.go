@@ -44,7 +44,7 @@ func inDirectives(wanted func(directive, before string) bool, r rewrite) rewrite
 	return func(f *file) (edits []edit) {
 		for _, m := range directives.FindAllStringIndex(f.text, -1) {
 			if text := f.text[m[0]:m[1]]; wanted(text, f.text[:m[0]]) {
-				for _, e := range r(&file{f.path, text, f.fortran}) {
+				for _, e := range r(&file{path: f.path, text: text, fortran: f.fortran}) {
 					edits = append(edits, edit{m[0] + e.start, m[0] + e.end, e.text})
 				}
 			}

@@ -22,6 +22,7 @@ var (
 type file struct {
 	path, text string
 	fortran    bool
+	bed        *seedbed
 }
 
 // fault is one edit of one file.
@@ -31,20 +32,20 @@ type fault struct {
 	found bool
 }
 
-// copySources copies what offlint reads of a tree.
-func copySources(tree, folder string) ([]*file, error) {
+// copySources copies what offlint reads of the tree.
+func (s *seedbed) copySources() ([]*file, error) {
 	var files []*file
-	err := fs.WalkDir(os.DirFS(tree), ".", func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(os.DirFS(s.tree), ".", func(name string, entry fs.DirEntry, err error) error {
 		fortran := fortranSuffix.MatchString(name)
 		if err != nil || !entry.Type().IsRegular() || !fortran && !otherSuffix.MatchString(name) {
 			return err
 		}
-		text, err := os.ReadFile(filepath.Join(tree, name))
+		text, err := os.ReadFile(filepath.Join(s.tree, name))
 		if err != nil {
 			return err
 		}
-		files = append(files, &file{name, string(text), fortran})
-		target := filepath.Join(folder, name)
+		files = append(files, &file{name, string(text), fortran, s})
+		target := filepath.Join(s.folder, name)
 		return errors.Join(os.MkdirAll(filepath.Dir(target), 0o700), os.WriteFile(target, text, 0o600))
 	})
 	return files, err
@@ -78,10 +79,10 @@ func batches(faults []*fault, size int, sameFolder bool) [][]*fault {
 	return all
 }
 
-// seedbed is the scratch copy, and the way to check it.
+// seedbed is the scratch copy of a tree, and the way to check it.
 type seedbed struct {
-	folder, program string
-	options         []string
+	tree, folder, program string
+	options               []string
 }
 
 // sighting is a finding as seen from one of the files that it touches.
