@@ -28,10 +28,15 @@ func (g *graph) startsThreads(n *node) bool {
 }
 
 // calledInThreads returns the callees that a routine may call from within an OpenMP parallel region.
-// Only in a vast project is it worth parsing the routine to tell them from the others.
+// Only in a vast project is it worth parsing the routine to tell them from the others, and there only those that reach a device count.
 func (g *graph) calledInThreads(n *node) []*node {
 	if !g.vast || !n.reachesDevice {
 		return n.callees
+	}
+	if skimmer, canSkim := n.routine.Body.(ir.Skimmer); canSkim && !slices.ContainsFunc(n.callees, func(callee *node) bool {
+		return callee.reachesDevice && skimmer.MayCallInThreads(ir.KeyOf(callee.routine.Name))
+	}) {
+		return nil
 	}
 	if n.threadsOf != n.routine {
 		n.threadsOf, n.threadCalls = n.routine, callsInThreads(g.program.NewBinder().Outline(n.routine))

@@ -19,6 +19,17 @@ func MarksOf(text []byte) ir.Marks {
 	return ir.MarkOpenMPHost
 }
 
+// ThreadsChange returns 1 for a directive that opens an OpenMP parallel construct, -1 for one that ends one, and else 0.
+func ThreadsChange(text []byte) int {
+	switch h := readHeading(text, true); {
+	case !h.traits().Has(ir.Threads):
+		return 0
+	case h.isEnd:
+		return -1
+	}
+	return 1
+}
+
 // AppendMapped adds the names in a directive that can keep data on the device beyond one kernel.
 func AppendMapped(names []ir.NameKey, text []byte) []ir.NameKey {
 	h := readHeading(text, true)

@@ -14,7 +14,12 @@ type Layout struct {
 
 // LayoutOf indexes a body.
 func LayoutOf(body *Block) *Layout {
-	l := &Layout{Parents: map[Syntax]Syntax{}, Calls: map[source.Span]*Call{}, Mentions: map[*Variable][]*Name{}, DeclaredBy: map[*Variable]Syntax{}}
+	nodes := 0
+	Inspect(body, func(Syntax) bool {
+		nodes++
+		return true
+	})
+	l := &Layout{Parents: make(map[Syntax]Syntax, nodes), Calls: map[source.Span]*Call{}, Mentions: map[*Variable][]*Name{}, DeclaredBy: map[*Variable]Syntax{}}
 	labels := map[string]bool{}
 	Inspect(body, func(node Syntax) bool {
 		Children(node, func(child *Expr) { l.Parents[*child] = node }, func(child Stmt) { l.Parents[child] = node })

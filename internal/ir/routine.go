@@ -47,6 +47,10 @@ type Skimmer interface {
 	Sets(name NameKey) bool
 	// Outline is Lower with an Opaque for each assignment, call and input or output outside OpenMP's parallel regions.
 	Outline() *Block
+	// MayCallInThreads reports whether OpenMP's parallel regions may hold a call of the name, or any call statement.
+	MayCallInThreads(name NameKey) bool
+	// ParamCount is the length of its declarations' Params.
+	ParamCount() int
 	// CallsDecidedBy returns the names in the call statements that may be made or not, depending on one of some variables.
 	CallsDecidedBy(variables []NameKey) []NameKey
 }

@@ -1,7 +1,6 @@
 package link
 
 import (
-	"maps"
 	"slices"
 
 	"offlint/internal/ir"
@@ -34,11 +33,9 @@ type keyQuery struct {
 
 // Assumptions returns what the binder's answers so far depend on.
 func (b *Binder) Assumptions() *Assumptions {
-	a := b.assumed
-	a.modules, a.reachable, a.aliasUnits = maps.Clone(a.modules), maps.Clone(a.reachable), maps.Clone(a.aliasUnits)
-	a.contexts, a.shared, a.borrowed = maps.Clone(a.contexts), maps.Clone(a.shared), maps.Clone(a.borrowed)
-	a.readings = maps.Clone(a.readings)
-	return &a
+	taken := b.assumed
+	b.assumed = Assumptions{borrowed: map[*Assumptions]struct{}{&taken: {}}}
+	return &taken
 }
 
 // Holds reports whether the binder that made the assumptions would have given the same answers in p.

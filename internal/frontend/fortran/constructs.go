@@ -13,7 +13,8 @@ type construct struct {
 	span   source.Span // of the opener
 	stmt   ir.Stmt
 	body   *ir.Block // where statements go
-	// growing are the nodes that reach to the end statement.
+	// node and those in growing reach to the end statement.
+	node    *ir.Node
 	growing []*ir.Node
 
 	branch   *ir.If // the last of an if or where construct, until its else
@@ -34,7 +35,7 @@ type hiddenName struct {
 func (l *lowerer) top() *construct { return &l.open[len(l.open)-1] }
 
 func (l *lowerer) push(closer syntax.Kind, stmt ir.Stmt, node *ir.Node, body *ir.Block) *construct {
-	l.open = append(l.open, construct{closer: closer, opener: l.statement, span: l.whole, stmt: stmt, body: body, growing: []*ir.Node{node}})
+	l.open = append(l.open, construct{closer: closer, opener: l.statement, span: l.whole, stmt: stmt, body: body, node: node})
 	return l.top()
 }
 
@@ -73,6 +74,7 @@ func (l *lowerer) close() {
 	l.unhide()
 	c := *l.top()
 	l.open = l.open[:len(l.open)-1]
+	c.node.Span = c.node.Span.Through(l.whole)
 	for _, node := range c.growing {
 		node.Span = node.Span.Through(l.whole)
 	}

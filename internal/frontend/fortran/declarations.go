@@ -140,7 +140,7 @@ func (d *declarer) variableIn(s *prescan.Statement, name syntax.Extent) *ir.Vari
 }
 
 func (d *declarer) dummies(s *prescan.Statement, list syntax.Extent) (dummies []*ir.Variable) {
-	for c := (syntax.Cursor{Text: s.Text[:list.End], At: list.Start}); !c.Done(); c.Find(",") {
+	for c := listCursor(s, list); !c.Done(); c.Find(",") {
 		var dummy *ir.Variable
 		if name := c.Name(); name.IsEmpty() { // an alternate return
 			dummy = &ir.Variable{Scope: d.scope, Type: ir.Unknown}

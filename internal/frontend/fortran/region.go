@@ -19,6 +19,7 @@ type region struct {
 	outline
 	// entry is the position of the entry statement, if the region is a second view of a routine.
 	entry         int
+	paramCount    int
 	entryRoutines []*ir.Routine // of the routines that it contains
 
 	namelists map[string][]string // filled in with the declarations
@@ -55,6 +56,9 @@ func (f *file) newRegion(kind ir.ScopeKind, parent *ir.Scope) *region {
 	r.Kind, r.Parent, r.Unit, r.Load = kind, parent, &f.unit, r.load
 	return r
 }
+
+// ParamCount implements ir.Skimmer.
+func (r *region) ParamCount() int { return r.paramCount }
 
 // declarationsEnd is where the statements end that the scope's declarations come from.
 func (r *region) declarationsEnd() int {

@@ -16,7 +16,9 @@ type scanner struct {
 	statement   *prescan.Statement
 	calls, used *nameSet // of the routine that is being read
 	open        []frame
-	previous    stretch // the statement before this one
+	// parallel counts the routine's OpenMP parallel constructs whose end directive has not come, as it need not.
+	parallel int
+	previous stretch // the statement before this one
 }
 
 type stretch struct{ from, to, end int }
@@ -287,7 +289,7 @@ func (s *scanner) endOwnStatements(last stretch) {
 		text := s.text.Bytes[top.from:last.to]
 		top.Routine.Fingerprint = uint64(crc32.Checksum(text, castagnoli))<<32 | uint64(crc32.ChecksumIEEE(text))
 		top.Routine.Calls, top.Routine.Marks = s.calls.take(), top.marks
-		top.used = s.used.takeUnsorted()
+		top.used, s.parallel = s.used.takeUnsorted(), 0
 	}
 }
 

@@ -68,6 +68,7 @@ func (s *scanner) openProcedure(head syntax.Head) {
 	r := s.push(ir.RoutineScope, head.Kind)
 	heading := s.readHeading(s.statement, head)
 	s.describe(s.addRoutine(r, heading.Name, !s.isInInterface()), heading)
+	s.countDummies(r, r.opener, heading)
 	if r.inInterfaceBlock && generic != 0 {
 		s.alias(generic, ir.KeyOf(r.Name))
 	}
@@ -78,6 +79,16 @@ func (s *scanner) openProcedure(head syntax.Head) {
 	if s.statement.Fault != "" {
 		s.gap(s.statement.Fault)
 	}
+}
+
+func (s *scanner) countDummies(r *region, opener syntax.Kind, heading syntax.Heading) {
+	for c := listCursor(s.statement, heading.Dummies); opener == syntax.Procedure && !c.Done(); c.Find(",") {
+		r.paramCount++
+	}
+}
+
+func listCursor(s *prescan.Statement, list syntax.Extent) syntax.Cursor {
+	return syntax.Cursor{Text: s.Text[:list.End], At: list.Start}
 }
 
 // readHeading reads the statement that opens a procedure or one of its entries.
@@ -128,6 +139,7 @@ func (s *scanner) addEntry(head syntax.Head) {
 		r.entry = s.statement.Start
 		heading := s.readHeading(s.statement, head)
 		s.describe(s.addRoutine(r, heading.Name, true), heading)
+		s.countDummies(r, top.opener, heading)
 		top.entries = append(top.entries, r)
 		host := s.open[len(s.open)-2]
 		host.entryRoutines = append(host.entryRoutines, r.Routine)

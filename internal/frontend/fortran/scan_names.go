@@ -89,6 +89,9 @@ func (f *file) action(s *prescan.Statement, guard syntax.Head) syntax.Head {
 }
 
 func (s *scanner) noteCallsIn(text []byte, isCall bool) {
+	if isCall && s.parallel > 0 {
+		s.used.addKey(inThreads(callStatement))
+	}
 	if isCall && bytes.Contains(text, []byte("<<<")) {
 		s.mark(ir.MarkCUDA)
 	}
@@ -110,6 +113,9 @@ func (s *scanner) noteCallsIn(text []byte, isCall bool) {
 		if after == '(' || after == 0 && (isCall || before == '>') || after == '<' && isCall ||
 			(after == ',' || after == ')') && (before == '(' || before == ',' || before == '=') {
 			s.calls.addKey(key)
+		}
+		if after == '(' && s.parallel > 0 {
+			s.used.addKey(inThreads(key))
 		}
 	}
 }
@@ -208,6 +214,7 @@ func (s *scanner) noteMarks(head syntax.Head) {
 	switch head.Kind {
 	case syntax.Directive:
 		s.mark(directive.MarksOf(c.Text))
+		s.parallel = max(0, s.parallel+directive.ThreadsChange(c.Text))
 		s.unit.Mapped = directive.AppendMapped(s.unit.Mapped, c.Text)
 		s.noteDirected()
 		s.unit.UnifiedMemory = s.unit.UnifiedMemory || directive.RequiresUnifiedMemory(c.Text)

@@ -27,7 +27,7 @@ func setOf(members string) (set [256]bool) {
 func foldingWithout(special string) (table [256]byte) {
 	isSpecial := setOf(special)
 	for c := range table {
-		if !isBlank[c] && !isSpecial[c] {
+		if c == ' ' || !isBlank[c] && !isSpecial[c] {
 			table[c] = lower(byte(c))
 		}
 	}
@@ -61,9 +61,7 @@ func (r *Reader) copyCode(offset, end int) int {
 		offset = r.copyLiteral(offset, end)
 	}
 	for offset < end && !r.inLiteral() {
-		if offset = r.copyPlain(offset, end, folding, free); offset == end {
-			break
-		}
+		offset = r.copyPlain(offset, end, folding, free)
 		switch c := r.src[offset]; {
 		case c == '\n', c == '!', c == ';':
 			return offset
@@ -84,30 +82,32 @@ func (r *Reader) copyCode(offset, end int) int {
 	return min(offset, end)
 }
 
-// copyPlain is the loop that most bytes go through. It stops early when the buffers are full.
+// copyPlain is the loop that most bytes go through. It leaves the last byte, and stops early when the buffers are full.
+// It does not branch on spaces, which come too irregularly to be predicted.
 func (r *Reader) copyPlain(offset, end int, folding *[256]byte, free bool) int {
 	length := len(r.Text)
 	room := min(cap(r.Text), cap(r.Offsets), MaxLength)
-	text, offsets, src := r.Text[:room], r.Offsets[:room], r.src[:end]
-	for ; offset < len(src) && length < len(text); offset++ {
+	text, offsets, src := r.Text[:room], r.Offsets[:room], r.src[:min(end, offset+room-length+1)]
+	separable, afterWord := bit(free), bit(length > 0 && isWord[text[length-1]])
+	for ; offset+1 < len(src); offset++ {
 		c := folding[src[offset]]
 		if c == 0 {
-			if src[offset] != ' ' {
-				break
-			}
-			for offset+1 < len(src) && src[offset+1] == ' ' {
-				offset++
-			}
-			if !free || length == 0 || offset+1 == len(src) || !isWord[text[length-1]] || !isWord[src[offset+1]] {
-				continue
-			}
-			c = ' '
+			break
 		}
 		text[length], offsets[length] = c, int32(offset)
-		length++
+		space := bit(c == ' ')
+		afterWord = bit(isWord[c]) | space&afterWord
+		length += (1 - space) | separable&afterWord&bit(isWord[src[offset+1]])
 	}
 	r.Text, r.Offsets = text[:length], offsets[:length]
 	return offset
+}
+
+func bit(set bool) int {
+	if set {
+		return 1
+	}
+	return 0
 }
 
 // separate skips blanks, and in free form keeps the words on both sides apart.

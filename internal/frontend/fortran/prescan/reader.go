@@ -5,7 +5,9 @@ package prescan
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
+	"math/bits"
 
 	"offlint/internal/ir"
 	"offlint/internal/source"
@@ -159,7 +161,11 @@ func (r *Reader) at(offset int) byte {
 }
 
 func (r *Reader) skipBlanks(offset int) int {
+	const eightSpaces = 0x2020202020202020
 	src := r.src
+	for spaces := 8; spaces == 8 && offset+8 <= len(src); offset += spaces {
+		spaces = bits.TrailingZeros64(binary.LittleEndian.Uint64(src[offset:])^eightSpaces) / 8
+	}
 	for offset < len(src) && isBlank[src[offset]] {
 		offset++
 	}

@@ -47,12 +47,13 @@ type Batch struct {
 	bytes  []byte
 	tokens []Token
 	shapes []byte
+	room   tree
 }
 
 // Reset empties the batch. Only strings that were taken from it stay valid.
 func (b *Batch) Reset() {
 	clear(b.Statements)
-	*b = Batch{Statements: b.Statements[:0], bytes: b.bytes[:0], tokens: b.tokens[:0], shapes: b.shapes[:0]}
+	*b = Batch{Statements: b.Statements[:0], bytes: b.bytes[:0], tokens: b.tokens[:0], shapes: b.shapes[:0], room: b.room[:0]}
 }
 
 // AddBare appends a statement that has no tokens. The result lasts until the next one is added.
@@ -107,12 +108,14 @@ func (b *Batch) keep(text []byte) Extent {
 // Parse gives each statement its tree or a Fault.
 func (b *Batch) Parse(cache *Cache) {
 	b.text = string(b.bytes)
+	trees := assembler{cache, b.room}
 	for i := range b.Statements {
 		s := &b.Statements[i]
 		if s.Tokens = b.tokens[s.tokens.Start:s.tokens.End]; s.needsTree {
-			if s.tree = cache.treeOf(s.shape.Of(b.shapes)); s.tree == nil {
+			if s.tree = trees.treeOf(s.shape.Of(b.shapes)); s.tree == nil {
 				s.Fault = NotUnderstood
 			}
 		}
 	}
+	b.room = trees.room
 }

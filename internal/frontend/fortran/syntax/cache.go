@@ -1,47 +1,61 @@
 package syntax
 
-import "sync"
+import (
+	"hash/maphash"
+	"sync/atomic"
+)
 
 const (
-	shardCount = 16
-	// A shard is emptied when it holds this many bytes, which bounds the cache at 48 MB.
-	shardBytes = 3 << 20
+	cacheSlots = 1 << 16
+	// maxProbes is how many slots a shape may be in.
+	maxProbes = 8
+	// The cache is emptied when it has taken in this many bytes.
+	cacheBytes = 48 << 20
 	nodeBytes  = 16
 	entryBytes = 64
 )
 
 // Cache holds the trees of statements by their shape: their form and their symbols.
-// Its zero value is ready, and it is safe for concurrent use.
+// Its zero value is ready, and it is safe for concurrent use. It takes no lock, since each statement asks it several times.
 type Cache struct {
-	shards [shardCount]shard
+	slots [cacheSlots]atomic.Pointer[entry]
+	bytes atomic.Int64
 }
 
-type shard struct {
-	sync.RWMutex
-	trees map[string]tree
-	bytes int
+type entry struct {
+	shape string
+	tree  tree
 }
 
-func (c *Cache) shardOf(shape []byte) *shard { return &c.shards[len(shape)%shardCount] }
+var cacheSeed = maphash.MakeSeed()
 
-func (c *Cache) get(shape []byte) (tree, bool) {
-	s := c.shardOf(shape)
-	s.RLock()
-	defer s.RUnlock()
-	nodes, found := s.trees[string(shape)]
-	return nodes, found
-}
-
-func (c *Cache) put(shape []byte, nodes tree) {
-	size := entryBytes + len(shape) + nodeBytes*len(nodes)
-	if size > shardBytes {
-		return
+// find returns the slot of a shape, or else one to put it in.
+func (c *Cache) find(s shape) (*atomic.Pointer[entry], *entry) {
+	hash := maphash.Bytes(cacheSeed, s)
+	for probe := range uint64(maxProbes) {
+		slot := &c.slots[(hash+probe)%cacheSlots]
+		if held := slot.Load(); held == nil || held.shape == string(s) {
+			return slot, held
+		}
 	}
-	s := c.shardOf(shape)
-	s.Lock()
-	defer s.Unlock()
-	if s.bytes += size; s.trees == nil || s.bytes > shardBytes {
-		s.trees, s.bytes = map[string]tree{}, size
+	return &c.slots[hash%cacheSlots], nil
+}
+
+func (c *Cache) get(s shape) (tree, bool) {
+	if _, held := c.find(s); held != nil {
+		return held.tree, true
 	}
-	s.trees[string(shape)] = nodes
+	return nil, false
+}
+
+func (c *Cache) put(s shape, nodes tree) {
+	size := int64(entryBytes + len(s) + nodeBytes*len(nodes))
+	if c.bytes.Add(size) > cacheBytes {
+		c.bytes.Store(size)
+		for i := range c.slots {
+			c.slots[i].Store(nil)
+		}
+	}
+	slot, _ := c.find(s)
+	slot.Store(&entry{string(s), nodes})
 }

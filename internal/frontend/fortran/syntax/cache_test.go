@@ -14,9 +14,13 @@ func TestCacheIsBounded(t *testing.T) {
 	if _, found := cache.get([]byte("9999")); !found {
 		t.Error("the latest tree is gone")
 	}
-	for i := range cache.shards {
-		if size := len(cache.shards[i].trees) * len(nodes) * nodeBytes; size > shardBytes {
-			t.Errorf("a shard holds %d bytes", size)
+	size := 0
+	for i := range cache.slots {
+		if held := cache.slots[i].Load(); held != nil {
+			size += len(held.tree) * nodeBytes
 		}
+	}
+	if size > cacheBytes {
+		t.Errorf("it holds %d bytes", size)
 	}
 }

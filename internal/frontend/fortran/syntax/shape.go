@@ -1,10 +1,5 @@
 package syntax
 
-import (
-	"offlint/grammars"
-	"offlint/grammars/fortran"
-)
-
 // A shape is a statement's form, and then its symbols.
 type shape []byte
 
@@ -20,57 +15,81 @@ func (s shape) at(token int) symbol {
 	return symbol(s[token+1])
 }
 
-// maxKeptAssembly is the length past which a shape that was put together is too unlikely to come again.
-const maxKeptAssembly = 24
-
-// treeOf returns nil for a shape that is not valid. Whole statements seldom repeat, but their arguments and
-// designators do, and so does what is left of them with a name in the place of each. Those are parsed apart.
-func (c *Cache) treeOf(s shape) tree {
-	nodes, found := c.get(s)
-	if !found {
-		parts := s.parts()
-		if len(parts) > 0 {
-			nodes = c.assemble(s, parts)
-		} else {
-			nodes = parse(s)
-		}
-		if len(parts) == 0 || s.length() <= maxKeptAssembly {
-			c.put(s, nodes)
-		}
-	}
-	return nodes
-}
-
 // A part is some tokens that can be parsed on their own, and that can stand only where a name can.
 type part struct {
 	Extent
-	isArgument bool // or some other expression, and not a designator
+	role role
 }
 
-// parts returns some in order, none of which is a mere name.
-func (s shape) parts() (parts []part) {
+type role uint8
+
+const (
+	designator role = iota
+	argument        // or some other expression
+	elements        // all those of an array constructor
+	entities        // all those of a declaration
+)
+
+// appendParts adds some in order to an empty list. None is a mere name.
+func (s shape) appendParts(parts []part) []part {
 	at := 0
 	switch s.form() {
 	case assignmentForm:
-		return s.appendDesignators(nil, 0)
+		return s.appendDesignators(parts, 0)
 	case controlForm:
 		if s.at(0) == openParenthesis {
-			if parts, at = s.appendArguments(nil, 0); len(parts) == 1 && parts[0].Extent == (Extent{1, s.length() - 1}) {
-				parts, at = nil, 0
+			if parts, at = s.appendArguments(parts, 0); len(parts) == 1 && parts[0].Extent == (Extent{1, s.length() - 1}) {
+				parts, at = parts[:0], 0
 			}
 		}
 		return s.appendDesignators(parts, at)
-	case callForm, listForm, allocateForm, declareForm:
-		for at < s.length() {
-			if s.at(at) == openParenthesis && s.at(at-1) == nameSymbol {
-				parts, at = s.appendArguments(parts, at)
-			} else {
-				at++
-			}
+	case declareForm:
+		if list := (Extent{s.find(doubleColon, Extent{0, s.length()}) + 1, s.length()}); s.isList(list, slash) { // data values hold commas
+			return append(s.appendBracketed(parts, list.Start), part{list, entities})
 		}
+		fallthrough
+	case callForm, listForm, allocateForm:
+		return s.appendBracketed(parts, s.length())
 	default:
 	}
 	return parts
+}
+
+// appendBracketed adds the arguments and the elements that come before a token.
+func (s shape) appendBracketed(parts []part, end int) []part {
+	for at := 0; at < end; {
+		switch {
+		case s.at(at) == openParenthesis && s.at(at-1) == nameSymbol:
+			parts, at = s.appendArguments(parts, at)
+		case s.at(at) == openConstructor || s.at(at) == openBracket && s.at(at-1) == equals:
+			parts, at = s.appendElements(parts, at)
+		default:
+			at++
+		}
+	}
+	return parts
+}
+
+// appendElements takes an array constructor, and returns the token to go on from.
+func (s shape) appendElements(parts []part, open int) ([]part, int) {
+	if list := (Extent{open + 1, s.pastBrackets(open) - 1}); s.isList(list, doubleColon) {
+		return append(parts, part{list, elements}), list.End
+	}
+	return parts, open + 1
+}
+
+// isList reports whether some tokens are several items, and lack a symbol outside brackets.
+func (s shape) isList(tokens Extent, without symbol) bool {
+	return s.find(comma, tokens) < tokens.End && s.find(without, tokens) == tokens.End
+}
+
+// find returns the first of some tokens that is a symbol outside brackets, or their end.
+func (s shape) find(wanted symbol, tokens Extent) int {
+	at := tokens.Start
+	for depth := 0; at < tokens.End && (depth > 0 || s.at(at) != wanted); at++ {
+		depth += nesting[s.at(at)]
+	}
+	return min(at, tokens.End)
 }
 
 var nesting = [len(symbolSpellings)]int{
@@ -95,7 +114,7 @@ func (s shape) appendArguments(parts []part, open int) ([]part, int) {
 			at = s.pastBrackets(at)
 		case nesting[symbol] < 0 || symbol == comma:
 			if at > start+1 || at == start+1 && s.at(start) != nameSymbol {
-				parts = append(parts, part{Extent{start, at}, true})
+				parts = append(parts, part{Extent{start, at}, argument})
 			}
 			if at++; symbol != comma {
 				return parts, at
@@ -112,9 +131,13 @@ func (s shape) appendArguments(parts []part, open int) ([]part, int) {
 func (s shape) appendDesignators(parts []part, at int) []part {
 	for at < s.length() {
 		start := at
+		if s.at(at) == openConstructor || s.at(at) == openBracket {
+			parts, at = s.appendElements(parts, at)
+			continue
+		}
 		if s.at(at) == openParenthesis && s.at(at-1) >= equals && s.at(at-1) != percent { // after an operator
 			if end := s.pastBrackets(at); s.at(end) != equals && s.at(end) != arrow && s.pastSelectors(end) == end {
-				parts, at = append(parts, part{Extent{at, end}, true}), end
+				parts, at = append(parts, part{Extent{at, end}, argument}), end
 				continue
 			}
 		}
@@ -125,7 +148,7 @@ func (s shape) appendDesignators(parts []part, at int) []part {
 		// Elsewhere only a name may stand before these, as a keyword.
 		mustBeName := (s.at(at) == equals || s.at(at) == arrow) && start > 0
 		if at > start+1 && !mustBeName {
-			parts = append(parts, part{Extent: Extent{start, at}})
+			parts = append(parts, part{Extent{start, at}, designator})
 		}
 	}
 	return parts
@@ -142,70 +165,4 @@ func (s shape) pastSelectors(at int) int {
 			return at
 		}
 	}
-}
-
-// assemble parses a shape with a name in the place of each part, and puts the parts' trees in for those.
-func (c *Cache) assemble(s shape, parts []part) tree {
-	outline, starts := append(make(shape, 0, len(s)), s[0]), make([]int32, 0, len(s)) // starts gives each token's place in s
-	for at, rest := 0, parts; at < s.length(); {
-		if starts = append(starts, int32(at)); len(rest) > 0 && rest[0].Start == at {
-			outline, at, rest = append(outline, byte(nameSymbol)), rest[0].End, rest[1:]
-		} else {
-			outline, at = append(outline, byte(s.at(at))), at+1
-		}
-	}
-	starts = append(starts, int32(s.length()))
-	outer := c.treeOf(outline)
-	if outer == nil {
-		return nil
-	}
-	nodes, moved := make(tree, 0, len(s)), make([]int32, len(outer)+1) // moved gives each outer node's place in nodes
-	var own []int32
-	for i, node := range outer {
-		moved[i], node.first, node.end = int32(len(nodes)), starts[node.first], starts[node.end]
-		if node.rule != Name || len(parts) == 0 || parts[0].Start != int(node.first) {
-			own, nodes = append(own, int32(len(nodes))), append(nodes, node)
-		} else if nodes, parts = c.appendPart(nodes, s, parts[0]), parts[1:]; nodes == nil {
-			return nil
-		}
-	}
-	moved[len(outer)] = int32(len(nodes))
-	for _, i := range own {
-		nodes[i].next = moved[nodes[i].next]
-	}
-	return nodes
-}
-
-// appendPart parses a part as the designator of a call, or as the one argument of a statement.
-func (c *Cache) appendPart(nodes tree, s shape, p part) tree {
-	var room [64]byte
-	alone, wrappers, shift := append(room[:0], byte(callForm)), int32(1), int32(p.Start)
-	if p.isArgument {
-		alone, wrappers, shift = append(room[:0], byte(controlForm), byte(openParenthesis)), 2, shift-1
-	}
-	if alone = append(alone, s[p.Start+1:p.End+1]...); p.isArgument {
-		alone = append(alone, byte(closeParenthesis))
-	}
-	inner := c.treeOf(alone)
-	if inner == nil {
-		return nil
-	}
-	base := int32(len(nodes)) - wrappers
-	for _, node := range inner[wrappers:] {
-		nodes = append(nodes, treeNode{node.first + shift, node.end + shift, node.next + base, node.rule})
-	}
-	return nodes
-}
-
-// parse hands a shape to the grammar, spelt as "CALL x ( x , 1 )".
-func parse(s shape) tree {
-	text := append(make([]byte, 0, 3*len(s)+len("CONCURRENT")), formKeywords[s.form()]...)
-	tokenAt := make([]int32, len(text), cap(text)) // for each byte of the text
-	for token := range s.length() {
-		text = append(append(text, ' '), symbolSpellings[s.at(token)]...)
-		for len(tokenAt) < len(text) {
-			tokenAt = append(tokenAt, int32(token))
-		}
-	}
-	return compact(fortran.Language.Parse(text, grammars.DropPunctuation), tokenAt)
 }

@@ -15,7 +15,7 @@ func randomItem(random *rand.Rand, s shape, depth int) shape {
 		}
 		s = append(s, byte(closer))
 	}
-	switch choice := random.IntN(10); {
+	switch choice := random.IntN(12); {
 	case depth == 0 || choice < 2:
 		s = append(s, byte([]symbol{nameSymbol, nameSymbol, constantSymbol}[random.IntN(3)]))
 	case choice < 5:
@@ -25,8 +25,10 @@ func randomItem(random *rand.Rand, s shape, depth int) shape {
 		list(openParenthesis, closeParenthesis)
 	case choice == 6:
 		list(openBracket, closeBracket)
+	case choice == 7:
+		list(openConstructor, closeConstructor)
 	default:
-		between := []symbol{sign, star, power, relation, and, colon, equals, percent, percent}
+		between := []symbol{sign, star, power, relation, and, colon, equals, percent, percent, comma, slash, doubleSlash, doubleColon}
 		s = randomItem(random, append(randomItem(random, s, depth-1), byte(between[random.IntN(len(between))])), depth-1)
 	}
 	return s
@@ -34,18 +36,20 @@ func randomItem(random *rand.Rand, s shape, depth int) shape {
 
 func TestAssembledTreesEqualParsedOnes(t *testing.T) {
 	random, valid := rand.New(rand.NewPCG(1, 2)), 0
-	var cache Cache
-	for range 3000 {
+	trees := assembler{Cache: new(Cache)}
+	for range 2000 {
 		for _, start := range []shape{
 			{byte(assignmentForm), byte(nameSymbol), byte(equals)}, {byte(callForm)}, {byte(controlForm)}, {byte(listForm)},
-			{byte(declareForm), byte(nameSymbol), byte(doubleColon)},
+			{byte(declareForm), byte(nameSymbol), byte(doubleColon)}, {byte(declareForm), byte(nameSymbol), byte(comma)},
+			{byte(declareForm), byte(nameSymbol), byte(doubleColon), byte(nameSymbol), byte(comma)},
+			{byte(declareForm), byte(nameSymbol), byte(doubleColon), byte(nameSymbol), byte(equals)},
 		} {
 			s := randomItem(random, start, 3)
 			want := parse(s)
-			if got := cache.treeOf(s); !slices.Equal(got, want) {
+			if got := trees.treeOf(s); !slices.Equal(got, want) {
 				t.Fatalf("shape %v:\n got %v\nwant %v", s, got, want)
 			}
-			if want != nil && len(s.parts()) > 0 {
+			if want != nil && len(s.appendParts(nil)) > 0 {
 				valid++
 			}
 		}
