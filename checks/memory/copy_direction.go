@@ -55,10 +55,22 @@ func checkFlowOfData(pass *checks.Pass, trace *flow.Trace, index int) {
 			finding.Level = checks.Warning
 		}
 		reportSwapped(pass, trace, move, finding)
-	} else if sendsNothing(trace, index) {
+	} else if sendsNothing(pass.Binder, trace, index) {
 		reportSwapped(pass, trace, move, &checks.Finding{
 			Message: "this copies from memory that holds no values yet, and the program goes on to read that memory",
 			Related: checks.Origin(move.Other.Object(), "memory that is never written"),
+		})
+	} else if set := discardedValues(trace, index); set != nil {
+		reportSwapped(pass, trace, move, &checks.Finding{
+			Level:   checks.Warning,
+			Message: "this copies over values that the routine has just worked out, and nothing reads the result",
+			Related: set,
+		})
+	} else if free := freeAfter(trace, index); free != nil {
+		reportSwapped(pass, trace, move, &checks.Finding{
+			Level:   checks.Warning,
+			Message: fmt.Sprintf("this copies into %s, which is then freed unread", checks.NameOf(free.Expr)),
+			Related: checks.Event(free, "it is freed here"),
 		})
 	}
 }

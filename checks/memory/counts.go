@@ -19,6 +19,8 @@ func countsIn(trace *flow.Trace) (counts []count) {
 	for _, event := range trace.Events {
 		var elements flow.Polynomial
 		switch object := event.Object(); {
+		case event.Kind == flow.Allocate && object.RowBytes != nil:
+			elements = elementsIn(object.RowBytes, object.Element, false)
 		case event.Kind == flow.Allocate && object.Size != nil:
 			elements = elementsIn(object.Size, object.Element, object.InElements)
 		case event.Kind == flow.Move:
@@ -122,7 +124,7 @@ func sizeIn(site *flow.Site) ir.Expr {
 		return nil
 	}
 	for index, arg := range site.Call.Args {
-		if role := site.Row.RoleOf(index, arg.Keyword); role == runtimes.Bytes || role == runtimes.Count || role == runtimes.Size {
+		if role := site.Row.RoleOf(index, arg.Keyword); role == runtimes.Bytes || role == runtimes.Count || role == runtimes.Size || role == runtimes.Pitch && site.Row.Does == runtimes.Allocates {
 			return arg.Value
 		}
 	}

@@ -31,7 +31,7 @@ func checkMismatchedFree(pass *checks.Pass, trace *flow.Trace) {
 			continue
 		}
 		if wanted := matchingFree(object); wanted != "" && !mayFree(free, object) {
-			pass.ReportUnless(checks.Excuse{Names: spaceTests(free)}, &checks.Finding{
+			pass.ReportUnless(excuseForFree(free), &checks.Finding{
 				Message: fmt.Sprintf("%s comes from %s, so %s cannot free it", checks.NameOf(free.Expr), allocatorName(object.Site), allocatorName(free.Site)),
 				Span:    free.Span,
 				Related: slices.Concat(checks.Origin(object, "memory of "+object.Runtime.String()), checks.Calls(free.Via)),
@@ -40,6 +40,15 @@ func checkMismatchedFree(pass *checks.Pass, trace *flow.Trace) {
 			})
 		}
 	}
+}
+
+// excuseForFree allows for a test of which memory a pointer leads to, in a wrapper that others call too or in the routine itself.
+func excuseForFree(free *flow.Event) checks.Excuse {
+	asks := func(query string) bool { return free.Routine.Body.Mentions(ir.KeyOf(query)) }
+	if free.Via == nil && !slices.ContainsFunc(runtimes.PointerQueries, asks) {
+		return checks.Excuse{}
+	}
+	return checks.Excuse{Names: spaceTests(free)}
 }
 
 // checkDefaultDeleter reports a runtime's memory in a smart pointer that will give it to delete.

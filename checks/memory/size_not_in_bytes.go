@@ -92,6 +92,10 @@ func checkAllocationUnits(pass *checks.Pass, trace *flow.Trace, counts func() []
 			Help:    "Drop the `sizeof`.",
 			Repair:  func(survey checks.Survey) *fixes.Fix { return fixAllocationUnits(survey, object) },
 		})
+	} else if object.RowBytes != nil {
+		if other := countedElsewhere(counts, object.Site, object.RowBytes, object.Element); other != nil {
+			pass.Report(countForBytes(allocatorName(object.Site), object.Site, checks.Event(other, "here that is a number of elements")))
+		}
 	} else if use := sweepOfElements(trace, object); use != nil {
 		pass.Report(shortAllocation(object, checks.Event(use, "this runs over that many whole elements")))
 	} else if other := countedElsewhere(counts, object.Site, object.Size, object.Element); other != nil && !object.InElements {

@@ -140,7 +140,12 @@ func (p *pools) disagrees(from *pool, seen map[*pool]bool) bool {
 }
 
 func agree(first, other *flow.Object) bool {
-	return first == other || first.Space == other.Space && first.Runtime == other.Runtime && !other.Registered
+	return first == other || first.Runtime == other.Runtime && !other.Registered && (first.Space == other.Space || haveOneFree(first, other))
+}
+
+// haveOneFree reports whether two kinds of one runtime's memory are freed alike.
+func haveOneFree(a, b *flow.Object) bool {
+	return a.Runtime == runtimes.SYCL || (a.Runtime == runtimes.CUDA || a.Runtime == runtimes.HIP) && a.Space != runtimes.PinnedSpace && b.Space != runtimes.PinnedSpace
 }
 
 // isJudged reports whether, in much C++, an earlier configuration has seen all that this one has found of a pointer.
@@ -152,6 +157,7 @@ func (r *run) isJudged(p *pool) bool {
 func (r *run) checkPool(all *pools, p *pool) {
 	context := r.contextOf(p.users[0], func(*ir.Routine, bool) *flow.Summary { return nil })
 	var target *flow.Object
+	var space runtimes.Space
 	visited := map[*ir.Variable]bool{}
 	var agrees func(*ir.Variable) bool
 	agrees = func(pointer *ir.Variable) bool {
@@ -167,9 +173,11 @@ func (r *run) checkPool(all *pools, p *pool) {
 					return false
 				}
 			case target == nil:
-				target = origin.Object
+				target, space = origin.Object, origin.Object.Space
 			case !agree(target, origin.Object):
 				return false
+			case origin.Object.Space != space:
+				space = runtimes.UnknownSpace
 			}
 		}
 		return len(origins) > 0
@@ -181,7 +189,7 @@ func (r *run) checkPool(all *pools, p *pool) {
 	for _, user := range p.users {
 		summaries = append(summaries, r.tasks[user.routine].result.summary.Load())
 	}
-	trace := flow.Assume(summaries, p.pointer, target, context)
+	trace := flow.Assume(summaries, p.pointer, target, space, context)
 	for _, rule := range r.options.Rules {
 		if rule.Pooled {
 			pass := &checks.Pass{Rule: rule, Binder: context.Binder}

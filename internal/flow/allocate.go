@@ -38,12 +38,17 @@ func (e *evaluator) new(x *ir.New) *Value {
 		address = e.allocate(e.siteOf(x), runtimes.HostSpace, count, true).address()
 	}
 	if object := address.Object(); object != nil && object.Site != nil && object.Site.Expr == x {
-		object.Element = e.writtenTypeSize(x.Type)
+		object.Element, object.plain = e.writtenTypeSize(x.Type), IsPlainData(typ)
 	}
 	if x.Init != nil && x.Count == nil {
 		e.initialize(address, x.Init)
 	}
 	return address
+}
+
+// IsPlainData reports whether a resolved type is a number, or a template's parameter, so that a variable of it starts with no value.
+func IsPlainData(typ *ir.Type) bool {
+	return typ.Kind == ir.Integer || typ.Kind == ir.Real || typ.Kind == ir.UnknownType
 }
 
 func isNoThrow(placement ir.Expr) bool {

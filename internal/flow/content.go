@@ -29,9 +29,9 @@ func (o *Object) StartsBlank() bool {
 		return false
 	}
 	if made, isNew := o.Site.Expr.(*ir.New); isNew {
-		return made.Init == nil && made.Type.Kind != ir.Named
+		return made.Init == nil && (made.Type.Kind != ir.Named || o.plain)
 	}
-	return o.Site.Row != nil && !o.Site.Row.GivesValues()
+	return o.carved || o.Site.Row != nil && !o.Site.Row.GivesValues()
 }
 
 // EndOfLoops returns the index after the outermost loop around an event, or the event's own if it is in none.

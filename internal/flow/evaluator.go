@@ -147,6 +147,7 @@ func Analyze(routine *ir.Routine, body *ir.Block, context Context) (*Trace, *Sum
 		e.dropDataEvents()
 	}
 	e.when = e.Or(e.when, e.frame.returned)
+	e.carve(body)
 	if result := declarations.Result; e.fortran && result != nil {
 		e.frame.result = e.load(e.variable(result).address())
 	}

@@ -175,7 +175,7 @@ func (k *keeper) place(place *Place) {
 	if k.place(place.Parent); place.Parent == nil {
 		object := place.Object
 		object.lastAccess = [3]*Event{}
-		for _, value := range [...]*Value{object.Pointer, object.Size, object.Element, object.Context, object.Queue, object.spaceName} {
+		for _, value := range [...]*Value{object.Pointer, object.Size, object.RowBytes, object.Element, object.Context, object.Queue, object.spaceName} {
 			k.value(value)
 		}
 		k.place(object.StoredIn)

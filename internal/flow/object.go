@@ -59,6 +59,7 @@ type Object struct {
 	// Size is what an Allocation was asked for, in elements if InElements is set and else in bytes.
 	Size       *Value
 	InElements bool
+	RowBytes   *Value  // of a pitched Allocation that the routine itself makes
 	Element    *Value  // the size of an element, if InElements
 	Bounds     []Bound // of an array that is declared, or that Fortran allocates
 	Context    *Value  // that a SYCL queue was made with: a null pointer for the default one
@@ -71,6 +72,8 @@ type Object struct {
 	spaceName *Value        // that will say which space it is in, once a caller gives it
 	events    *eventList    // of a vector
 	moved     bool          // a returned or moved-from variable, whose destructor has nothing left to free
+	// plain says that new made it of a type with no constructor in sight, and carved that it is a piece of an arena.
+	plain, carved bool
 	// polled says that a loop of the kernel tests it, so that it is meant to change while that runs.
 	polled bool
 	// inTransit says that MPI has started an operation on it, so that each access to a part of it counts.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"offlint/internal/ir"
+	"offlint/internal/runtimes"
 )
 
 // Origin is one assignment to a pointer that is static or a field. If all of a
@@ -63,10 +64,10 @@ func (s *Summary) OpenPointers(visit func(pointer *ir.Variable, use *Event)) {
 }
 
 // Assume replays routines with no caller, taking a pointer to lead to an
-// allocation. The trace holds the uses of that alone, in no meaningful order.
-func Assume(summaries []*Summary, pointer *ir.Variable, target *Object, context Context) *Trace {
+// allocation like target, in a space. The trace holds the uses of that alone, in no meaningful order.
+func Assume(summaries []*Summary, pointer *ir.Variable, target *Object, space runtimes.Space, context Context) *Trace {
 	e := newEvaluator(summaries[0].Routine, context)
-	instance := newObject(Allocation, target.Space)
+	instance := newObject(Allocation, space)
 	instance.Runtime, instance.Container, instance.Registered = target.Runtime, target.Container, target.Registered
 	instance.Site, instance.Size, instance.Escapes = target.Site, Unknown, true
 	for _, summary := range summaries {

@@ -409,6 +409,7 @@ func (r *replayer) clone(object *Object) *Value {
 	}
 	clone.Runtime, clone.Container, clone.Registered = object.Runtime, object.Container, object.Registered
 	clone.Site, clone.InElements, clone.Typed = object.Site, object.InElements, object.Typed
+	clone.plain, clone.carved = object.plain, object.carved
 	if object.Site != nil {
 		clone.Via, clone.Static = r.trail(object.Via, nil), cmp.Or(object.Static, r.initializing)
 	}

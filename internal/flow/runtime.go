@@ -268,7 +268,7 @@ func (c *runtimeCall) allocation() *Value {
 		size = Unknown
 	}
 	object := c.allocate(c.site, space, size, inElements)
-	object.Queue, object.spaceName = c.context(), spaceName
+	object.Queue, object.spaceName, object.RowBytes = c.context(), spaceName, c.valueOf(runtimes.Pitch)
 	if types := typeArgsOf(c.site.Call); len(types) > 0 && types[0].Type != nil {
 		object.Element = c.writtenTypeSize(types[0].Type)
 	} else if out := c.arg(runtimes.Out); out != nil && c.fortran && !isCPointer(c.Binder.TypeOf(out.expr)) {

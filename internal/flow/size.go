@@ -255,7 +255,11 @@ func (e *evaluator) writtenTypeSize(typ *ir.Type) *Value {
 
 // elementSize returns the size of what a pointer or array expression holds, looking through casts.
 func (e *evaluator) elementSize(expr ir.Expr) *Value {
-	if typ := DataType(e.Binder, expr); typ.Kind != ir.Void {
+	typ := DataType(e.Binder, expr)
+	if pointer := VariableOf(ir.WithoutCasts(expr)); typ.Kind == ir.UnknownType && pointer != nil && pointer.Type.Kind == ir.Pointer {
+		return e.writtenTypeSize(pointer.Type.Elem)
+	}
+	if typ.Kind != ir.Void {
 		return e.typeSize(typ)
 	}
 	return Unknown

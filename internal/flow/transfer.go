@@ -103,6 +103,8 @@ func (c *runtimeCall) transfer(work *Event) {
 	c.measure(event.Target)
 	if count := c.valueOf(runtimes.Count); count != nil {
 		detail.Size, detail.InElements = count, true
+	} else if size := c.valueOf(runtimes.Size); size != nil {
+		detail.Size, detail.InElements = size, len(typeArgsOf(c.site.Call)) > 0
 	} else if bytes := c.valueOf(runtimes.Bytes); bytes != nil {
 		// CUDA Fortran counts the elements of typed arrays.
 		detail.Size, detail.InElements = bytes, c.fortran && c.row.Runtime == runtimes.CUDA && dest != nil && !isCPointer(c.Binder.TypeOf(dest.expr))

@@ -124,3 +124,14 @@ var vendorPrefixes = []string{"cuda", "cublas", "cusparse", "cusolver", "cufft",
 func IsVendorCall(name string) bool {
 	return !strings.Contains(name, ":") && slices.ContainsFunc(vendorPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
+
+// BlockingName returns the name that a routine's blocking form has, if its own says that it is asynchronous.
+func BlockingName(name string) (blocking string, isAsync bool) {
+	if blocking, isAsync = strings.CutPrefix(name, "async_"); isAsync {
+		return blocking, true
+	}
+	if blocking, isAsync = strings.CutSuffix(name, "_async"); isAsync {
+		return blocking, true
+	}
+	return strings.CutSuffix(name, "Async")
+}

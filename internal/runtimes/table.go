@@ -27,12 +27,17 @@ func (t *Table) With(extra []Row) *Table {
 	return merged
 }
 
+// innerNamespace is where C++ libraries keep routines that have the names of public ones, and other parameters.
+const innerNamespace = "detail"
+
 func (r *Row) splitName() ir.NameKey {
 	owner, _, isMethod := strings.Cut(r.Name, ".")
 	if isMethod {
 		r.class = LastPart(owner)
 	} else if end := strings.LastIndex(r.Name, "::"); end >= 0 {
-		r.namespace = LastPart(r.Name[:end])
+		if r.namespace = LastPart(r.Name[:end]); r.namespace == innerNamespace && !r.fromUser {
+			r.namespace = r.Name[:end]
+		}
 	}
 	return ir.KeyOf(r.ShortName())
 }
@@ -74,6 +79,8 @@ func (r *Row) answers(query Query) bool {
 		return inSight && (r.namespace == "" || r.namespace == "std" || r.namespace == "sycl" || r.namespace == "dpct" || r.fromUser)
 	case r.namespace == "":
 		return qualifier == "std" || r.fromUser
+	case LastPart(qualifier) == innerNamespace && !r.fromUser:
+		return qualifier == r.namespace
 	}
 	return slices.Contains(strings.Split(qualifier, "::"), r.namespace)
 }

@@ -51,7 +51,7 @@ var kinds = []kind{
 	{name: "drop-sizeof", rules: []string{"size-not-in-bytes", "copy-overrun"},
 		edits: calls(`(?:\b(?:cuda|hip)(?:Malloc|Memcpy|Memset)\w*|\bmalloc_(?:device|shared|host)|\bomp_target_(?:alloc|memcpy)|\.mem(?:cpy|set))`, "", dropSizeof)},
 	{name: "change-free", rules: []string{"mismatched-free"},
-		edits: calls(`(?:\w+::)*\b(free|cudaFree|hipFree|cudaFreeHost|hipHostFree|omp_target_free|acc_free)`, "", plainFree)},
+		edits: calls(`(?:\w*::)*\b(free|cudaFree|hipFree|cudaFreeHost|hipHostFree|omp_target_free|acc_free)`, "", plainFree)},
 	{name: "drop-reduction", rules: []string{"missing-reduction"},
 		edits: inDirectives(isDeviceLoop, replace(`(?i)\breduction\s*\((?:[^()\n]|\([^()\n]*\))*\)`, ""))},
 	{name: "drop-mpi-wait", rules: []string{"mpi-request-leak", "mpi-request-reuse", "mpi-buffer-in-use", "mpi-temporary-buffer"},
