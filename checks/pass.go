@@ -62,6 +62,8 @@ type Excuse struct {
 	Supplied bool
 	// Mapped is a static variable or a field that a caller may map, or that any routine may leave mapped.
 	Mapped *ir.Variable
+	// NotResident is a static variable or a field that the program may not keep mapped.
+	NotResident *ir.Variable
 	// Cited is a place that a finding of the same group and a higher level may give as evidence of the same fault.
 	Cited source.Span
 }

@@ -60,6 +60,16 @@ func excuseFor(conflict state.Conflict) checks.Excuse {
 	excuse := checks.Excuse{UnifiedMemory: true}
 	if object := conflict.Event.Object(); conflict.Unsure {
 		excuse.Supplied, excuse.Mapped = object.IsFromArgument(), object.LastingName()
+	} else if conflict.IfResident {
+		excuse.NotResident = object.LastingName()
 	}
 	return excuse
+}
+
+// levelOf makes a warning of a conflict that rests on what other routines map.
+func levelOf(conflict state.Conflict) checks.Level {
+	if conflict.Unsure || conflict.IfResident {
+		return checks.Warning
+	}
+	return checks.Error
 }

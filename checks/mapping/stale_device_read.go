@@ -25,7 +25,8 @@ var StaleDeviceRead = &checks.Rule{
 func checkStaleDeviceRead(pass *checks.Pass, trace *flow.Trace) {
 	for _, conflict := range pass.Conflicts(state.StaleOnDevice) {
 		read := conflict.Event
-		pass.ReportUnless(checks.Excuse{UnifiedMemory: true}, &checks.Finding{
+		pass.ReportUnless(excuseFor(conflict), &checks.Finding{
+			Level:   levelOf(conflict),
 			Message: fmt.Sprintf("%s reads the device copy of %s, which was last written on the host%s", checks.Reader(read), checks.NameOf(read.Expr), checks.OnLaterPass(conflict)),
 			Span:    read.Span,
 			Related: slices.Concat(checks.Event(conflict.Cause, "last written here, on the host"), explanation(conflict), checks.Calls(read.Via)),

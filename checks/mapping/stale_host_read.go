@@ -26,6 +26,7 @@ func checkStaleHostRead(pass *checks.Pass, trace *flow.Trace) {
 		read, write := conflict.Event, conflict.Cause
 		name := checks.NameOf(read.Expr)
 		finding := &checks.Finding{
+			Level:   levelOf(conflict),
 			Message: fmt.Sprintf("%s reads the host copy of %s, which was last written on the device%s", checks.Reader(read), name, checks.OnLaterPass(conflict)),
 			Span:    read.Span,
 			Related: slices.Concat(checks.Event(write, "last written here, on the device"), explanation(conflict), checks.Calls(read.Via)),
@@ -40,7 +41,9 @@ func checkStaleHostRead(pass *checks.Pass, trace *flow.Trace) {
 			finding.Level = checks.Warning
 			finding.Help += " If this branch is only for runs without a device, make it stop in the others."
 		}
-		pass.ReportUnless(checks.Excuse{UnifiedMemory: write.Kind != flow.Lend}, finding)
+		excuse := excuseFor(conflict)
+		excuse.UnifiedMemory = write.Kind != flow.Lend
+		pass.ReportUnless(excuse, finding)
 	}
 	for _, conflict := range pass.Conflicts(state.Dropped) {
 		reportDropped(pass, trace, conflict)

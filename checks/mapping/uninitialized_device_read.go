@@ -35,14 +35,10 @@ func checkUninitializedDeviceRead(pass *checks.Pass, trace *flow.Trace) {
 				help = "Map it with `map(to:)` or `map(tofrom:)`, or set it in a kernel first."
 			}
 		}
-		level := checks.Error
-		if conflict.Unsure {
-			level = checks.Warning
-		}
 		excuse := excuseFor(conflict)
 		excuse.UnifiedMemory = made.Kind == flow.Map
 		pass.ReportUnless(excuse, &checks.Finding{
-			Level:   level,
+			Level:   levelOf(conflict),
 			Message: fmt.Sprintf("%s reads %s, which has never been given values on the device", checks.Reader(read), checks.NameOf(read.Expr)),
 			Span:    read.Span,
 			Related: slices.Concat(related, checks.Calls(read.Via)),

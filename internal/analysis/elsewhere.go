@@ -1,11 +1,13 @@
 package analysis
 
 import (
+	"cmp"
 	"slices"
 
 	"offlint/checks"
 	"offlint/internal/flow"
 	"offlint/internal/ir"
+	"offlint/internal/source"
 )
 
 // maxAbove is how many routines may lead to one, for all of them to be read to see that none maps anything.
@@ -30,7 +32,7 @@ func (r *run) analyseWitnesses() {
 				}
 			}
 			for _, report := range result.reports {
-				if name := report.Unless.Mapped; name != nil && !named[name] {
+				if name := cmp.Or(report.Unless.Mapped, report.Unless.NotResident); name != nil && !named[name] {
 					names, named[name] = append(names, name), true
 				}
 			}
@@ -54,6 +56,32 @@ func (r *run) isMappedElsewhere(name *ir.Variable, from []*node) bool {
 			return mapped.Name == name && (mapped.Lasting || slices.Contains(above, n))
 		})
 	})
+}
+
+// residence returns the clause that maps a variable's data for good in a program that also runs some routines.
+func (r *run) residence(name *ir.Variable, from []*node) source.Span {
+	mains := mainsAbove(from)
+	for _, n := range r.graph.nodes {
+		result := r.resultOf(n)
+		if result == nil {
+			continue
+		}
+		for _, mapped := range result.maps {
+			if mapped.Name == name && mapped.Lasting && mapped.Made.IsValid() && meet(mains, mainsAbove([]*node{n})) {
+				return mapped.Made
+			}
+		}
+	}
+	return source.Span{}
+}
+
+func mainsAbove(nodes []*node) []*node {
+	return slices.DeleteFunc(closure(nodes, callersOf), func(n *node) bool { return !n.routine.Traits.Has(ir.Main) })
+}
+
+// meet reports whether two lists of main programs have one in common, or the first is a library's and so is empty.
+func meet(mains, others []*node) bool {
+	return len(mains) == 0 || slices.ContainsFunc(mains, func(main *node) bool { return slices.Contains(others, main) })
 }
 
 // mayBeSupplied reports whether a routine that leads to others may have mapped their arguments. If it has not, its own analysis tells.

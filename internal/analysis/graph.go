@@ -59,6 +59,7 @@ type node struct {
 // signs is what the scan says of a routine's own code.
 type signs struct {
 	usesDevice bool   // offload code
+	mapsData   bool   // of OpenACC or OpenMP target
 	hasBarrier bool   // of a group of device threads
 	offloads   bool   // offload or MPI code
 	threads    uint64 // with host OpenMP, the routine's fingerprint
@@ -69,7 +70,7 @@ type derived struct {
 	// active marks a routine that may reach offload or MPI code, reachesDevice one that may
 	// reach offload code, and reachesCpp one that may reach offload code in C or C++.
 	active, reachesDevice, reachesCpp bool
-	reachesBarrier                    bool
+	reachesBarrier, reachesMapping    bool
 	// cycle is equal for routines that may call each other.
 	cycle int
 }
@@ -129,6 +130,7 @@ func (g *graph) signsOf(routine *ir.Routine, table *runtimes.Table) signs {
 	}
 	s.usesDevice = routine.Marks.Has(ir.MarkOffload) ||
 		slices.ContainsFunc(routine.Calls, func(name ir.NameKey) bool { return table.Signals(name, sycl) })
+	s.mapsData = s.usesDevice && (routine.Marks.Has(ir.MarkOpenACC|ir.MarkOpenMPTarget) || slices.ContainsFunc(routine.Calls, table.MayMoveMapped))
 	s.offloads = s.usesDevice || routine.Marks.Has(ir.MarkMPI) || slices.ContainsFunc(routine.Calls, mpi.MayName)
 	return s
 }
@@ -245,6 +247,9 @@ func (g *graph) derive() {
 	}
 	for _, n := range closure(g.where(func(n *node) bool { return n.usesDevice && n.isCpp() }), callersOf) {
 		n.reachesCpp = true
+	}
+	for _, n := range closure(g.where(func(n *node) bool { return n.mapsData }), callersOf) {
+		n.reachesMapping = true
 	}
 	g.vast, g.muchCpp = g.activeBytes(ir.Fortran) > vastBytes, g.activeBytes(ir.Cpp) > muchCppBytes
 	g.threaded = sync.OnceValue(g.findThreaded)

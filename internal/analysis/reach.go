@@ -152,6 +152,11 @@ func (g *graph) offloads(routine *ir.Routine) bool {
 	return n == nil || n.reachesDevice
 }
 
+func (g *graph) movesMapped(routine *ir.Routine) bool {
+	n := g.byName[routine]
+	return n == nil || n.reachesMapping
+}
+
 func (g *graph) communicates(routine *ir.Routine) bool {
 	n := g.byName[routine]
 	return n == nil || n.active

@@ -95,6 +95,9 @@ func (r *run) excused(report reported) bool {
 	if excuse.Supplied && r.mayBeSupplied(report.from) || excuse.Mapped != nil && r.isMappedElsewhere(excuse.Mapped, report.from) {
 		return true
 	}
+	if excuse.NotResident != nil && !r.residence(excuse.NotResident, report.from).IsValid() {
+		return true
+	}
 	mayBeUnified := excuse.UnifiedMemory && (excuse.Unseen || r.graph.anyUnified)
 	if !mayBeUnified && len(excuse.Names) == 0 {
 		return false

@@ -275,7 +275,7 @@ func (r *run) contextOf(n *node, summary func(*ir.Routine, bool) *flow.Summary) 
 	context := flow.Context{Binder: r.program.BorrowBinder(), Runtimes: r.options.Runtimes, Model: r.options.MemoryModel, SYCL: sees.sycl, Summary: summary}
 	context.DefaultKinds = flow.DefaultKinds{DefaultReal: r.options.DefaultReal, DefaultInteger: r.options.DefaultInteger}
 	context.Threaded, context.WithoutOpenACC, context.Offloads = r.graph.isThreaded(n), r.situationOf(n).withoutOpenACC, r.graph.offloads
-	context.Communicates, context.Sparing = r.graph.communicates, r.graph.vast
+	context.MovesMapped, context.Communicates, context.Sparing = r.graph.movesMapped, r.graph.communicates, r.graph.vast
 	context.MayBeMapped = func(variable *ir.Variable) bool { return r.graph.mayBeMapped(ir.KeyOf(variable.Name)) }
 	if sees.unified {
 		context.Model = flow.Unified

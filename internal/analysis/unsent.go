@@ -62,15 +62,13 @@ func (r *run) checkUnsent(focus Focus) {
 
 // inOneProgram reports whether a main program that leads to the write also leads to the read, or none does. Programs of one tree may share a name.
 func (r *run) inOneProgram(use flow.StaticUse, namers []*node) bool {
-	mainsAbove := func(matches func(flow.StaticUse) bool) []*node {
-		users := slices.DeleteFunc(slices.Clone(namers), func(n *node) bool {
+	mainsOf := func(matches func(flow.StaticUse) bool) []*node {
+		return mainsAbove(slices.DeleteFunc(slices.Clone(namers), func(n *node) bool {
 			return r.resultOf(n) == nil || !slices.ContainsFunc(r.resultOf(n).statics, matches)
-		})
-		return slices.DeleteFunc(closure(users, callersOf), func(n *node) bool { return !n.routine.Traits.Has(ir.Main) })
+		}))
 	}
-	writing := mainsAbove(func(own flow.StaticUse) bool { return own.Var == use.Var && own.HostWrite == use.HostWrite })
-	reading := mainsAbove(func(own flow.StaticUse) bool { return own.Var == use.Var && own.DeviceRead == use.DeviceRead })
-	return len(writing) == 0 || slices.ContainsFunc(writing, func(main *node) bool { return slices.Contains(reading, main) })
+	writing := mainsOf(func(own flow.StaticUse) bool { return own.Var == use.Var && own.HostWrite == use.HostWrite })
+	return meet(writing, mainsOf(func(own flow.StaticUse) bool { return own.Var == use.Var && own.DeviceRead == use.DeviceRead }))
 }
 
 func (r *run) reportUnsent(use flow.StaticUse, namers []*node) {

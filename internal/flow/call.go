@@ -213,9 +213,13 @@ func isQueueLike(value *Value) bool { return value.Kind == Address && value.Obje
 
 // callRoutine replays what a project routine does.
 func (e *evaluator) callRoutine(target callee, site *Site, args []argument) operand {
-	summary := e.summaryOf(target, args)
+	summary, onHost := e.summaryOf(target, args), e.staysOnHost(target.routine)
 	if summary == nil {
-		e.unreadCall(site, target.this, args)
+		if onHost && target.this == nil {
+			e.passByIntent(target, site, args)
+		} else {
+			e.unreadCall(site, target.this, args)
+		}
 		if e.Communicates(target.routine) {
 			e.unseen(site)
 		}
@@ -238,7 +242,11 @@ func (e *evaluator) callRoutine(target callee, site *Site, args []argument) oper
 		actuals[index] = e.passArgument(arg, params[index], implicit)
 		e.convert(arg, params[index])
 	}
+	first := len(e.events)
 	result := e.replay(summary, site, target.this, actuals)
+	if onHost {
+		e.writeResults(target, args, e.events[first:])
+	}
 	if summary.byReference {
 		return operand{address: result}
 	}

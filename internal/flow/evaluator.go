@@ -36,6 +36,8 @@ type Context struct {
 	MayBeMapped func(*ir.Variable) bool
 	// Offloads reports whether a routine may reach code for a device.
 	Offloads func(*ir.Routine) bool
+	// MovesMapped reports whether a routine may reach code of OpenACC or OpenMP target.
+	MovesMapped func(*ir.Routine) bool
 	// Communicates says whether a routine may reach MPI.
 	Communicates func(*ir.Routine) bool
 	// Summary returns what a callee does, or nil to leave it unread. tracked
@@ -65,6 +67,9 @@ type evaluator struct {
 	// sharedStatics is the Fortran module data that work or a clause has involved.
 	sharedStatics []SharedStatic
 	tabled        []tabledAddress
+	skipped       []skippedCall
+	// hindsight lists the callees that an earlier evaluation of the routine should have read.
+	hindsight []*ir.Routine
 	// clobbers says that static variables may have changed in ways that written does not list.
 	clobbers bool
 	// asyncMoved says that the routine has chosen the queue of a bare async clause.
@@ -134,15 +139,13 @@ type frame struct {
 func Analyze(routine *ir.Routine, body *ir.Block, context Context) (*Trace, *Summary) {
 	e := newEvaluator(routine, context)
 	declarations := routine.Scope.Declarations()
-	summary := &Summary{Routine: routine, this: newObject(Parameter, runtimes.UnknownSpace)}
-	e.this = summary.this.initialValue()
-	for _, param := range declarations.Params {
-		object := e.newVariable(param, Parameter)
-		e.variables[param] = object
-		summary.params = append(summary.params, object)
+	summary := e.evaluate(body)
+	if missed := e.missedCallees(); len(missed) > 0 {
+		e.finish().Discard()
+		e = newEvaluator(routine, context)
+		e.hindsight = missed
+		summary = e.evaluate(body)
 	}
-	e.frame.byReference = !e.fortran && declarations.Result != nil && declarations.Result.Attributes.Has(ir.ByReference)
-	e.block(body)
 	if e.HostBuild {
 		e.dropDataEvents()
 	}
@@ -161,12 +164,32 @@ func Analyze(routine *ir.Routine, body *ir.Block, context Context) (*Trace, *Sum
 	}
 	e.summarize(summary)
 	e.keep(summary)
-	trace := e.trace()
-	e.release()
-	trace.eventBlocks = e.eventBlocks
+	trace := e.finish()
 	trace.Body, trace.Gaps = body, GapsIn(routine, body)
 	trace.Layout = sync.OnceValue(func() *ir.Layout { return ir.LayoutOf(body) })
 	return trace, summary
+}
+
+// evaluate goes through a body from the routine's entry, and returns a summary that has only its parameters.
+func (e *evaluator) evaluate(body *ir.Block) *Summary {
+	declarations := e.routine.Scope.Declarations()
+	summary := &Summary{Routine: e.routine, this: newObject(Parameter, runtimes.UnknownSpace)}
+	e.this = summary.this.initialValue()
+	for _, param := range declarations.Params {
+		object := e.newVariable(param, Parameter)
+		e.variables[param] = object
+		summary.params = append(summary.params, object)
+	}
+	e.frame.byReference = !e.fortran && declarations.Result != nil && declarations.Result.Attributes.Has(ir.ByReference)
+	e.block(body)
+	return summary
+}
+
+func (e *evaluator) finish() *Trace {
+	trace := e.trace()
+	e.release()
+	trace.eventBlocks = e.eventBlocks
+	return trace
 }
 
 // lastLine returns the end statement or closing brace of some code.

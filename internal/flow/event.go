@@ -84,7 +84,7 @@ type Event struct {
 	Kind EventKind
 	// ByName says that a kernel names the variable itself, so that it gets a copy of its own.
 	ByName bool
-	Omits  Omission // of a Pass in a summary
+	Omits  Omission // all that a Pass may do, where that is known
 	// Partly says that the code may use memory of another space in place of Target,
 	// on a condition that may well go together with the event's own.
 	Partly bool

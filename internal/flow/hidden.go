@@ -14,6 +14,8 @@ const (
 	NamedData Upset = 1 << iota
 	// SomeStatics is the same, to the static variables of the event's Detail alone.
 	SomeStatics
+	// DeviceMemory is the same, to the data that has no host copy.
+	DeviceMemory
 	// AllData is the same to local data too.
 	AllData
 	// CurrentDevice is the choice of another device, which has other copies.
@@ -30,8 +32,9 @@ func staticSetOf(variable *ir.Variable) StaticSet { return 1 << (ir.KeyOf(variab
 
 // Reaches reports whether a Hidden may affect an object that other code can name.
 func (e *Event) Reaches(object *Object) bool {
-	if e.Upsets.Has(NamedData) || !e.Upsets.Has(SomeStatics) {
-		return e.Upsets.Has(NamedData)
+	all := e.Upsets.Has(NamedData) || e.Upsets.Has(DeviceMemory) && object.Space != runtimes.HostSpace && object.Space != runtimes.UnknownSpace
+	if all || !e.Upsets.Has(SomeStatics) {
+		return all
 	}
 	if object.Kind == Allocation && object.StoredIn != nil {
 		object = object.StoredIn.Object
@@ -51,6 +54,8 @@ func (e *evaluator) hide(site *Site) {
 	// A timer, or a library that is given device addresses, names none of the program's data.
 	if call := site.Call; call != nil && site.Row == nil && (takesOnlyLabels(call) || len(e.views) > 0 && call.Callee == nil && len(call.Candidates) == 0) {
 		upsets = 0
+	} else if call != nil && site.Row == nil && call.Callee != nil && e.staysOnHost(call.Callee) {
+		upsets = DeviceMemory
 	}
 	if count := len(e.events); count > 0 {
 		if last := e.events[count-1]; last.Kind == Hidden && upsets&^last.Upsets == 0 && e.Implies(e.when, last.When) {

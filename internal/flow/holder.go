@@ -5,6 +5,7 @@ import (
 
 	"offlint/internal/ir"
 	"offlint/internal/runtimes"
+	"offlint/internal/source"
 )
 
 // IsFromArgument reports whether the routine reaches an object through an argument, or through a variable of its Fortran host.
@@ -49,6 +50,8 @@ type Mapped struct {
 	Name *ir.Variable
 	// Lasting says that the mapping is no region's, and is not undone in the same routine.
 	Lasting bool
+	// Made is the routine's own clause that maps it.
+	Made source.Span
 }
 
 // HoldsMappings reports whether the routine may have data mapped while it calls another.
@@ -65,8 +68,11 @@ func (t *Trace) Mapped() (all []Mapped) {
 		if event.Kind != Map && event.Kind != Unmap && (event.Kind != Pass || event.Clause == nil && event.Row == nil) || event.Kind == Map && !event.Motion.Maps() {
 			continue
 		}
-		mapped := Mapped{event.Object().LastingName(), !event.Motion.Structured}
-		switch index := slices.Index(all, mapped); {
+		mapped := Mapped{Name: event.Object().LastingName(), Lasting: !event.Motion.Structured}
+		if event.Kind == Map && event.Via == nil {
+			mapped.Made = event.Span
+		}
+		switch index := slices.IndexFunc(all, func(other Mapped) bool { return other.Name == mapped.Name && other.Lasting == mapped.Lasting }); {
 		case mapped.Name == nil || event.Directive != nil && event.Directive.Traits.Has(ir.Compute):
 		case event.Kind == Unmap && index >= 0:
 			all[index].Lasting = false

@@ -108,38 +108,3 @@ func (e *evaluator) noteOnDevice(event *Event) {
 		e.sharedStatics = append(e.sharedStatics, SharedStatic{ir.KeyOf(root.Var.Name), changes || !e.Sparing})
 	}
 }
-
-// summaryOf reads a callee if that is worth it, as it is if the callee is given or names data that the device has to do with.
-func (e *evaluator) summaryOf(target callee, args []argument) *Summary {
-	routine := target.routine
-	if summary := e.Summary(routine, false); summary != nil {
-		return summary
-	}
-	if e.passesDeviceData(target, args) ||
-		routine.Body != nil && slices.ContainsFunc(e.sharedStatics, func(static SharedStatic) bool { return static.MattersTo(routine.Body) }) {
-		return e.Summary(routine, true)
-	}
-	return nil
-}
-
-func (e *evaluator) passesDeviceData(target callee, args []argument) bool {
-	isGiven := func(matches func(*Value) bool) bool {
-		return slices.ContainsFunc(args, func(arg argument) bool { return e.dataOf(arg.operand).Any(matches) })
-	}
-	if given := isGiven(involvesDevice); !given || !e.Sparing {
-		return given
-	}
-	if isGiven(func(data *Value) bool {
-		return involvesDevice(data) && (isOnDevice(data) || data.Object().changedOnDevice)
-	}) {
-		return true
-	}
-	// The device has only read the data, so nothing comes of a callee that only reads it too.
-	params := target.declared.Scope.Declarations().Params
-	for index, arg := range inOrder(args, params) {
-		if arg != nil && params[index].Intent != ir.In && e.dataOf(arg.operand).Any(involvesDevice) {
-			return true
-		}
-	}
-	return false
-}

@@ -97,3 +97,8 @@ func (t *Table) Signals(name ir.NameKey, syclInSight bool) bool {
 		return row.fromUser || row.Runtime != Host && row.Runtime != MPI && (row.Runtime != SYCL || syclInSight)
 	})
 }
+
+// MayMoveMapped reports whether a call of that name may be one that maps data, or copies it between its two sides.
+func (t *Table) MayMoveMapped(name ir.NameKey) bool {
+	return slices.ContainsFunc(t.rows[name], func(row *Row) bool { return row.fromUser || row.Runtime == OpenACC || row.Runtime == OpenMP })
+}

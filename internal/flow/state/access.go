@@ -91,7 +91,11 @@ func (t *tracker) accessOnHost(event *flow.Event, d *data) {
 		if d.blank {
 			read = asWhole(event) // whatever part it reads, only the device has values for it
 		}
-		if cause := t.against(d.newerOnDevice, read); cause != nil {
+		cause := t.against(d.newerOnDevice, read)
+		if cause == nil && d.blank {
+			cause = t.possible(d.newerOnDevice, read)
+		}
+		if cause != nil {
 			t.conflict(Conflict{Kind: StaleOnHost, Event: event, Cause: cause, Third: t.why(d, event, flow.Unmap)})
 		}
 	}
@@ -120,6 +124,11 @@ func (t *tracker) accessOnDevice(event *flow.Event, d *data) {
 		}
 		t.establish(&d.expected, event)
 		is = present
+	case is != seemsAbsent:
+	case t.isShownPresent(event):
+		is = seemsPresent
+	case t.mayReside(event):
+		is, t.presumed[event] = seemsPresent, true
 	}
 	if is == absent {
 		t.use(event, hostCopy, writes) // the kernel's own copy clause, left implicit

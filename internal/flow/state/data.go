@@ -175,11 +175,12 @@ func (t *tracker) checkLive(event *flow.Event, d *data) bool {
 }
 
 // isGuardedElsewhere reports whether another call makes a use, and may first test that the data is there.
+// Within one call, the callee's own analysis knows the conditions better, unless arguments bring the two together.
 func isGuardedElsewhere(use, free *flow.Event) bool {
 	if use.InKernel() && use.Work.Directive == nil {
 		use = use.Work // the tests inside a kernel pick its threads
 	}
-	return use.Guarded && (free.Via == nil || use.Via.Call != free.Via.Call)
+	return use.Guarded && (free.Via == nil || use.Via.Call != free.Via.Call || use.Via.Argument == nil && free.Via.Argument == nil)
 }
 
 // hasTwoCopies reports whether the rules on mapped data apply to an object.

@@ -139,6 +139,16 @@ func (t *tracker) against(facts []fact, event *flow.Event) *flow.Event {
 	return nil
 }
 
+// possible returns the event of a fact that may hold at an event, however their conditions are related; or nil.
+func (t *tracker) possible(facts []fact, event *flow.Event) *flow.Event {
+	for _, f := range slices.Backward(facts) {
+		if overlaps(f.event.Target.Place, event.Target.Place) && t.Overlap(f.when, event.When) && !t.awaitsLaterPass(f, event) {
+			return f.event
+		}
+	}
+	return nil
+}
+
 // awaitsLaterPass reports whether a read that not every pass of its loop makes may be one for after the loop has set the data.
 func (t *tracker) awaitsLaterPass(f fact, read *flow.Event) bool {
 	loop, when := read.Loop, read.When

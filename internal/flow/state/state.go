@@ -47,6 +47,8 @@ type Conflict struct {
 	Backwards bool
 	// Unsure says that it holds only if no caller has mapped the data, or if the wait Third is skipped.
 	Unsure bool
+	// IfResident says that it holds only if the program keeps the data mapped.
+	IfResident bool
 }
 
 // Report is the outcome of following a trace.
@@ -69,6 +71,9 @@ type tracker struct {
 	// freedFrom gives the last deallocation through each descriptor.
 	freedFrom map[*flow.Place]*flow.Event
 	bodies    map[*ir.Routine]body
+	clauses   map[*flow.Object][]*flow.Event
+	// presumed holds the accesses that are to a lasting device copy only if the program keeps one.
+	presumed map[*flow.Event]bool
 	// device is the index that the last device clause gave.
 	device *flow.Value
 	// again is the loop whose second pass is being followed.
@@ -86,6 +91,7 @@ type reportKey struct {
 	cause, use *flow.Site
 	place      *flow.Object
 	call       source.Span
+	ifResident bool
 }
 
 // Follow goes through a trace, and through each loop twice.
@@ -94,7 +100,7 @@ func Follow(trace *flow.Trace) *Report {
 	if !involvesDevice(trace) {
 		return &t.report
 	}
-	t.commands, t.bodies = map[*flow.Object]bool{}, map[*ir.Routine]body{}
+	t.commands, t.bodies, t.presumed = map[*flow.Object]bool{}, map[*ir.Routine]body{}, map[*flow.Event]bool{}
 	t.follow(trace.Events, nil)
 	t.checkResults()
 	return &t.report
@@ -248,7 +254,8 @@ func (t *tracker) conflict(conflict Conflict) {
 	if t.isInFallback(conflict) {
 		return
 	}
-	key := reportKey{kind: conflict.Kind, place: conflict.Event.Object()}
+	conflict.IfResident = conflict.Kind == StaleOnHost && t.presumed[conflict.Cause] || conflict.Kind == StaleOnDevice && t.presumed[conflict.Event]
+	key := reportKey{kind: conflict.Kind, place: conflict.Event.Object(), ifResident: conflict.IfResident}
 	if conflict.Kind == NotWaitedFor || conflict.Kind == Unordered {
 		key.cause, key.place = conflict.Cause.Work.Site, nil
 		if via := conflict.Cause.Via; via != nil && conflict.Event.Via == nil {
