@@ -67,9 +67,11 @@ type Unit struct {
 	Holdings []Alias
 	Externs  []NameKey // the names in C++ declarations with extern, in any scope
 	Statics  []NameKey // the names that C++ declarations outside classes and routines may define; sorted
-	Commons  []*Scope  // the Fortran scopes that have a common statement
-	Directed []*Scope  // the scopes with directives that no routine's body or specification part holds
-	Slips    []Slip
+	// Prototypes are the names of the C++ functions that it may only declare, or that another class may override; sorted.
+	Prototypes []NameKey
+	Commons    []*Scope // the Fortran scopes that have a common statement
+	Directed   []*Scope // the scopes with directives that no routine's body or specification part holds
+	Slips      []Slip
 
 	Text          *source.Text // as preprocessed; nil for a file that was refused
 	MissingHeader bool         // it includes a header that is neither found, nor the system's, nor a runtime's

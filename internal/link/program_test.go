@@ -73,6 +73,34 @@ void user() { run(Functor{}); }
 	}
 }
 
+func TestCalleesLeavesOutMethodsOfUnseenClasses(t *testing.T) {
+	program := linked(`-- common.h --
+int limit();
+-- pool.h --
+#include "common.h"
+struct Pool { virtual void free(void *p) = 0; void grow(); };
+-- pool.cpp --
+#include "pool.h"
+struct Arena : Pool { void free(void *p) override {} };
+void Pool::grow() {}
+-- user.cpp --
+#include "pool.h"
+void user(Pool &pool, void *p) { pool.free(p); pool.grow(); }
+-- plain.cpp --
+#include "common.h"
+void plain(void *p) { free(p); grow(); }
+-- rival.cpp --
+#include "common.h"
+struct Cache { virtual void free(void *p) = 0; };
+void rival(Cache &cache, void *p) { cache.free(p); }
+`)
+	for name, want := range map[string]int{"user": 2, "plain": 0, "rival": 0} {
+		if got := len(program.AppendCallees(nil, routineNamed(t, program.Units(), name))); got != want {
+			t.Errorf("%s may call %d routines; want %d", name, got, want)
+		}
+	}
+}
+
 func TestHoldsAcrossAnEditElsewhere(t *testing.T) {
 	const text = `-- user.f90 --
 subroutine user

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"offlint/internal/ir"
 	"offlint/internal/source"
@@ -50,6 +51,7 @@ func (p *Program) reachableFromCpp(from *file, key ir.NameKey) []*ir.Routine {
 	}
 	anyInSight, anyByHeader := len(routines) > 0, false
 	rivals := rivalry{from: from}
+	declarers := sync.OnceValue(func() []*source.File { return from.view().declarersOf(key) })
 	for _, d := range definitions {
 		related := circle.related.has(d.file)
 		if d.linkage == fromNowhere || d.linkage == fromRelated && !related || circle.inSight.has(d.file) {
@@ -61,6 +63,7 @@ func (p *Program) reachableFromCpp(from *file, key ir.NameKey) []*ir.Routine {
 			if label := linkName(r); ir.KeyOf(label) == key {
 				rivals.enter(labelGroup(label), r, to)
 			}
+		case isMember(r) && key == ir.KeyOf(r.Name) && !mayImplement(r, to, declarers()):
 		case related && from.view().hasHeaderOf(to):
 			routines, anyByHeader = appendReading(routines, r), true
 		case related || !anyInSight || from.folder.path == to.folder.path:
@@ -71,6 +74,22 @@ func (p *Program) reachableFromCpp(from *file, key ir.NameKey) []*ir.Routine {
 		rivals.dropCrowds()
 	}
 	return rivals.appendWinners(routines)
+}
+
+// declarersOf returns the files in sight that have a prototype of some name.
+func (s *sight) declarersOf(name ir.NameKey) (files []*source.File) {
+	for _, unit := range s.units {
+		if _, found := slices.BinarySearch(unit.Prototypes, name); found {
+			files = append(files, unit.File)
+		}
+	}
+	return files
+}
+
+// mayImplement reports whether a member may be the definition or an overrider of a prototype in one of some files.
+// One that is defined in its class must see the prototype. A qualified one is matched by name where its header is missing.
+func mayImplement(member *ir.Routine, in *file, declarers []*source.File) bool {
+	return slices.ContainsFunc(declarers, func(declarer *source.File) bool { return len(member.Qualifier) > 0 || in.view().files[declarer] })
 }
 
 // circle is the files around a C++ file.

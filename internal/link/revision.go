@@ -22,7 +22,7 @@ func (p *Program) Revises(earlier *Program) bool {
 // sameOutline compares all that AppendCallees reads of a unit on behalf of another.
 func sameOutline(a, b *ir.Unit) bool {
 	return a.File.Path == b.File.Path && a.Language == b.Language && len(a.Modules) == len(b.Modules) &&
-		slices.Equal(a.Aliases, b.Aliases) && slices.Equal(a.Holdings, b.Holdings) &&
+		slices.Equal(a.Aliases, b.Aliases) && slices.Equal(a.Holdings, b.Holdings) && slices.Equal(a.Prototypes, b.Prototypes) &&
 		slices.EqualFunc(a.Routines, b.Routines, sameHeading)
 }
 

@@ -53,6 +53,17 @@ func (o *outliner) noteStatics(in run, s specifiers, h head, at section) {
 	}
 }
 
+// notePrototypes notes the names of the functions that a declaration may declare.
+func (o *outliner) notePrototypes(in run) {
+	for i := in.from; i < in.to; i++ {
+		if o.kind(i) == tLBrace {
+			i = o.skip(i) - 1
+		} else if o.kind(i) == tName && o.isAny(o.skipAngles(i+1), tLParen, tRParen) {
+			o.prototypes = append(o.prototypes, ir.KeyOf(o.word(i)))
+		}
+	}
+}
+
 // isObjectWithArguments reports whether what looks like a prototype may be "T x(args)".
 func (o *outliner) isObjectWithArguments(h head) bool {
 	first := o.inside(h.params)

@@ -8,13 +8,14 @@ import (
 // outliner finds namespaces, classes and definitions, and notes where the other declarations are.
 type outliner struct {
 	*reader
-	types    map[string]bool
-	routines []*ir.Routine
-	aliases  []ir.Alias
-	holdings []ir.Alias
-	statics  []ir.NameKey
-	directed []*ir.Scope
-	gaps     []source.Gap
+	types      map[string]bool
+	routines   []*ir.Routine
+	aliases    []ir.Alias
+	holdings   []ir.Alias
+	statics    []ir.NameKey
+	prototypes []ir.NameKey
+	directed   []*ir.Scope
+	gaps       []source.Gap
 	// foldedBodies counts the folds that have proved to be bodies.
 	foldedBodies int
 }
@@ -171,6 +172,7 @@ func (o *outliner) declarationOrDefinition(in run, at section) int {
 		o.noteVariables(run{start, end}, s, at)
 	}
 	o.noteStatics(run{s.to, end}, s, h, at)
+	o.notePrototypes(run{start, end})
 	pending.text = o.extent(whole)
 	at.entries = append(at.entries, pending)
 	return whole.to
@@ -299,6 +301,9 @@ func (o *outliner) define(whole run, s specifiers, h head, at section) {
 	routine.Fingerprint = fingerprint(o.text[text.start:text.end])
 	o.foldedBodies += len(b.folds)
 	o.routines = append(o.routines, routine)
+	if routine.Traits.Has(ir.Virtual) {
+		o.notePrototypes(run{h.name.from, h.params + 1})
+	}
 	switch {
 	case s.flags.has(isFriend):
 		at.namespace().add(routine.Name, routine)

@@ -71,7 +71,7 @@ func (p *Parser) scan(out *preprocess.Output, includes []*ir.Unit, folding bool)
 	}
 	unit.Routines, unit.Aliases, unit.Gaps = o.routines, o.aliases, slices.Concat(out.Gaps, o.gaps)
 	unit.Holdings, unit.Directed, unit.Slips = o.holdings, o.directed, f.slips()
-	unit.Externs, unit.Statics = r.externs(), sortedSet(o.statics)
+	unit.Externs, unit.Statics, unit.Prototypes = r.externs(), sortedSet(o.statics), sortedSet(o.prototypes)
 	return unit
 }
 
