@@ -242,8 +242,9 @@ func (e *evaluator) callRoutine(target callee, site *Site, args []argument) oper
 		actuals[index] = e.passArgument(arg, params[index], implicit)
 		e.convert(arg, params[index])
 	}
-	first := len(e.events)
+	first, when := len(e.events), e.when
 	result := e.replay(summary, site, target.this, actuals)
+	e.noteCall(calledWhen{site.Span, when}, e.events[first:])
 	if onHost {
 		e.writeResults(target, args, e.events[first:])
 	}

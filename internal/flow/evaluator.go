@@ -79,6 +79,7 @@ type evaluator struct {
 	epoch   int32 // counts the events that are not accesses
 	regions []*Region
 	beats   []beat
+	called  []calledWhen
 	// eventBlocks hold the events, and freeEvents is the rest of the last.
 	eventBlocks []*eventBlock
 	freeEvents  []Event
@@ -217,7 +218,7 @@ func newEvaluator(routine *ir.Routine, context Context) *evaluator {
 }
 
 func (e *evaluator) trace() *Trace {
-	return &Trace{Logic: e.Logic, Routine: e.routine, BodyOf: e.Binder.SharedBody, Events: e.events, Regions: e.regions, beats: e.beats, Model: e.Model, Returns: e.when, DefaultKinds: e.DefaultKinds, Unfollowed: e.closures > e.inlined || e.inlined > maxInlined}
+	return &Trace{Logic: e.Logic, Routine: e.routine, BodyOf: e.Binder.SharedBody, Events: e.events, Regions: e.regions, beats: e.beats, called: e.called, Model: e.Model, Returns: e.when, DefaultKinds: e.DefaultKinds, Unfollowed: e.closures > e.inlined || e.inlined > maxInlined}
 }
 
 // under evaluates code that runs only if a condition holds, and then carries on with both cases.

@@ -262,6 +262,7 @@ type Trace struct {
 	// Returns is the condition that the routine comes to its end, and does not stop the program.
 	Returns Cond
 	beats   []beat
+	called  []calledWhen
 	DefaultKinds
 
 	eventBlocks []*eventBlock

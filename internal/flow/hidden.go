@@ -54,7 +54,7 @@ func (e *evaluator) hide(site *Site) {
 	// A timer, or a library that is given device addresses, names none of the program's data.
 	if call := site.Call; call != nil && site.Row == nil && (takesOnlyLabels(call) || len(e.views) > 0 && call.Callee == nil && len(call.Candidates) == 0) {
 		upsets = 0
-	} else if call != nil && site.Row == nil && call.Callee != nil && e.staysOnHost(call.Callee) {
+	} else if call != nil && site.Row == nil && (call.Callee != nil && e.staysOnHost(call.Callee) || e.worksOnArguments(call)) {
 		upsets = DeviceMemory
 	}
 	if count := len(e.events); count > 0 {
@@ -63,6 +63,20 @@ func (e *evaluator) hide(site *Site) {
 		}
 	}
 	e.emit(Event{Kind: Hidden, When: e.when, Site: site, Upsets: upsets})
+}
+
+// worksOnArguments reports whether a Fortran call gives a library arrays to work on, and no procedure through which to reach other data.
+func (e *evaluator) worksOnArguments(call *ir.Call) (hasArray bool) {
+	if !e.fortran || call.Callee != nil || len(call.Candidates) > 0 || call.External == "" || call.Receiver != nil {
+		return false
+	}
+	for _, arg := range call.Args {
+		if name, isName := arg.Value.(*ir.Name); isName && (name.Var == nil || name.Var.Type.Kind == ir.Function) {
+			return false
+		}
+		hasArray = hasArray || e.Binder.TypeOf(arg.Value).Kind == ir.Array
+	}
+	return hasArray
 }
 
 func upsetsAt(site *Site) Upset {

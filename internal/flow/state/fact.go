@@ -68,6 +68,23 @@ func (t *tracker) bitesSomewhere(f fact, event *flow.Event) bool {
 		(t.Implies(use, made) || t.Implies(made, use))
 }
 
+// bitesInCallee is bites for two accesses whose conditions are unrelated only through the tests in callees. Those choose how
+// the work is done, and seldom have to do with the caller's, unless the program has a variant of the write for each side.
+func (t *tracker) bitesInCallee(f fact, read *flow.Event) bool {
+	if t.again != nil || read.Kind != flow.Read || f.event.Kind != flow.Write || read.Via == nil && f.event.Via == nil ||
+		read.Via != nil && f.event.Via != nil && read.Via.Call == f.event.Via.Call {
+		return false
+	}
+	use, made := t.WhenCalled(read), t.WhenCalled(f.event)
+	return (t.Implies(use, made) || t.Implies(made, use)) && !t.isWrittenOnSideOf(read)
+}
+
+func (t *tracker) isWrittenOnSideOf(read *flow.Event) bool {
+	return slices.ContainsFunc(t.Events[:max(0, slices.Index(t.Events, read))], func(other *flow.Event) bool {
+		return other.Object() == read.Object() && other.OnDevice() == read.OnDevice() && (other.Kind == flow.Write || other.Kind == flow.Pass)
+	})
+}
+
 // undo takes a fact away under a condition, and reports whether nothing is left of it.
 func (t *tracker) undo(f *fact, when flow.Cond) bool {
 	if !t.Overlap(f.when, when) {
@@ -126,11 +143,12 @@ func (t *tracker) against(facts []fact, event *flow.Event) *flow.Event {
 			continue
 		}
 		joined.event, joined.when = cmp.Or(joined.event, f.event), t.Or(joined.when, f.when)
+		bites := t.bitesSomewhere(f, event) || t.bitesInCallee(f, event)
 		switch {
-		case !t.bitesSomewhere(f, event) && (joined.when == f.when || !t.bitesSomewhere(joined, event)):
+		case !bites && (joined.when == f.when || !t.bitesSomewhere(joined, event)):
 		case f.event.IsAccess() && (t.areApart(f.event, event) || t.isMirrored(f.event, event)):
 			joined = fact{}
-		case t.bitesSomewhere(f, event):
+		case bites:
 			return f.event
 		default:
 			return joined.event
