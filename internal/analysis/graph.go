@@ -8,6 +8,7 @@ import (
 
 	"offlint/internal/ir"
 	"offlint/internal/link"
+	"offlint/internal/lists"
 	"offlint/internal/runtimes"
 	"offlint/internal/runtimes/mpi"
 	"offlint/internal/source"
@@ -119,7 +120,7 @@ func (g *graph) survey(program *link.Program) {
 		g.anyUnified = g.sightOf(unit).unified || g.anyUnified
 		g.mapped = append(g.mapped, unit.Mapped...)
 	}
-	slices.Sort(g.mapped)
+	g.mapped = lists.SortedSet(g.mapped)
 }
 
 func (g *graph) signsOf(routine *ir.Routine, table *runtimes.Table) signs {

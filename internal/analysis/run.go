@@ -195,8 +195,9 @@ func (r *run) analyse(w *worker, n *node) *analysed {
 	})
 	context.MayBeMapped = func(variable *ir.Variable) bool {
 		name := ir.KeyOf(variable.Name)
-		result.mapped = append(result.mapped, mappedAnswer{name, r.graph.mayBeMapped(name)})
-		return r.graph.mayBeMapped(name)
+		mapped := r.graph.mayBeMapped(name)
+		result.mapped = append(result.mapped, mappedAnswer{name, mapped})
+		return mapped
 	}
 	bound := context.Binder.Bind(n.routine)
 	result.reports = r.checkBound(context.Binder, bound)

@@ -1,9 +1,5 @@
 package flow
 
-import (
-	"slices"
-)
-
 // Cond is a condition under which something happens: a node of a binary
 // decision diagram over the tests that a routine makes. Equal conditions are
 // equal numbers, so branches on the same unchanged test go together. A Cond
@@ -68,10 +64,7 @@ func (l *Logic) decide(test int32, no, yes Cond) Cond {
 	}
 	cond := l.index.enter(l.decisions, decision{test: test, no: no, yes: yes})
 	if int(cond) == len(l.decisions) {
-		if len(l.decisions) == cap(l.decisions) {
-			l.decisions = slices.Grow(l.decisions, len(l.decisions))
-		}
-		l.decisions = append(l.decisions, decision{test, no, yes, min(maxTreeSize, 1+l.decisions[no].size+l.decisions[yes].size)})
+		l.decisions = decisionRoom.add(l.decisions, decision{test, no, yes, min(maxTreeSize, 1+l.decisions[no].size+l.decisions[yes].size)})
 	}
 	return cond
 }

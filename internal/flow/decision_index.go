@@ -1,7 +1,5 @@
 package flow
 
-import "slices"
-
 // decisionIndex finds a decision by its content. Most are the first to lead to their newer arm,
 // and are listed under that: a long chain of branches makes millions, too many to hash quickly.
 type decisionIndex struct {
@@ -10,8 +8,9 @@ type decisionIndex struct {
 	otherCount int
 }
 
-func (x *decisionIndex) emptied() decisionIndex {
-	return decisionIndex{firstAbove: x.firstAbove[:0], others: x.others[:0]}
+func (x *decisionIndex) discard() {
+	condRoom.giveBack(x.firstAbove)
+	condRoom.giveBack(x.others)
 }
 
 // enter returns the number of a decision among all. That of a new one is the next free number.
@@ -30,13 +29,13 @@ func (x *decisionIndex) enter(all []decision, wanted decision) Cond {
 	}
 	next := Cond(len(x.firstAbove))
 	*slot = next
-	x.firstAbove = append(x.firstAbove, Never)
+	x.firstAbove = condRoom.add(x.firstAbove, Never)
 	return next
 }
 
 // catchUp lists the decisions of a Logic that has no index yet.
 func (x *decisionIndex) catchUp(all []decision) {
-	x.firstAbove = append(x.firstAbove, Never, Never)
+	x.firstAbove = append(condRoom.take(len(all)), Never, Never)
 	for _, d := range all[len(constants):] {
 		x.enter(all, d)
 	}
@@ -56,7 +55,8 @@ func (x *decisionIndex) otherSlot(all []decision, wanted decision) *Cond {
 
 func (x *decisionIndex) grow(all []decision) {
 	size := max(64, 4*len(x.others))
-	x.others = slices.Grow(x.others[:0], size)[:size]
+	condRoom.giveBack(x.others)
+	x.others = condRoom.take(size)[:size]
 	clear(x.others)
 	for cond := Always + 1; int(cond) < len(x.firstAbove); cond++ {
 		if d := all[cond]; x.firstAbove[max(d.no, d.yes)] != cond {

@@ -196,7 +196,8 @@ func (e *evaluator) finish() *Trace {
 // lastLine returns the end statement or closing brace of some code.
 func lastLine(span source.Span) source.Span {
 	if span.IsValid() && !span.Macro {
-		line := span.File.Content[span.File.LineStart(span.To().Line):span.End]
+		line := bytes.TrimPrefix(span.File.Content[:span.End], []byte(source.BOM))
+		line = line[bytes.LastIndexByte(line, '\n')+1:]
 		span.Start = max(span.Start, span.End-int32(len(bytes.TrimLeft(line, " \t"))))
 	}
 	return span

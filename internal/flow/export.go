@@ -85,7 +85,7 @@ func (x *exporter) isBeyondReach(event *Event, object *Object) bool {
 		return false
 	}
 	calls := 0
-	for trail := event.Via; trail != nil; trail = trail.Next {
+	for trail := event.Via; trail != nil && calls < maxStaticCalls; trail = trail.Next {
 		calls++
 	}
 	if calls < maxStaticCalls && x.byObject[object] == nil {

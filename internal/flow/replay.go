@@ -19,8 +19,9 @@ type replayer struct {
 	assumed       *ir.Variable
 	assumedTarget *Value
 	// swept says that the callee may have done anything to the data that it was given.
-	swept bool
-	whens [][2]Cond // see within
+	swept  bool
+	whens  [][2]Cond // see within
+	trails [8]*Trail // the latest, which most events can share
 
 	translation
 	calls map[*MPICall]*MPICall
@@ -204,13 +205,20 @@ func (r *replayer) trail(rest *Trail, object *Object) *Trail {
 	if r.site == nil {
 		return rest
 	}
-	trail := &Trail{Call: r.site.Span, Caller: r.site.Routine, Callee: r.summary.Routine, Next: rest}
+	var argument ir.Expr
 	if object != nil {
 		if index := slices.Index(r.summary.params, object.root()); index >= 0 && index < len(r.actuals) {
-			trail.Argument = r.actuals[index].expr
+			argument = r.actuals[index].expr
 		}
 	}
-	return trail
+	for _, recent := range r.trails {
+		if recent != nil && recent.Next == rest && recent.Argument == argument {
+			return recent
+		}
+	}
+	copy(r.trails[1:], r.trails[:])
+	r.trails[0] = &Trail{Call: r.site.Span, Caller: r.site.Routine, Callee: r.summary.Routine, Argument: argument, Next: rest}
+	return r.trails[0]
 }
 
 func (r *replayer) cond(cond Cond) Cond {

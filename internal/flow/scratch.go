@@ -83,19 +83,14 @@ func (t translation) emptied() translation {
 	return translation{emptied(t.translated), emptied(t.objects), emptied(t.conds), emptied(t.works)}
 }
 
-// logicTables is the storage of a Logic that is being added to.
+// logicTables are the caches of a Logic that is being added to.
 type logicTables struct {
-	decisions []decision
-	index     decisionIndex
-	results   [256]result
-	meetings  [256]meeting
+	results  [256]result
+	meetings [256]meeting
 }
 
 // What waits to be reused counts as alive in each collection, so the room of a very long routine is not kept.
-const (
-	maxSpareDecisions   = 1 << 15
-	maxSpareEventBlocks = 128
-)
+const maxSpareEventBlocks = 128
 
 var spareLogicTables = sync.Pool{New: func() any { return new(logicTables) }}
 
@@ -104,7 +99,7 @@ func borrowLogic() *Logic {
 	tables := spareLogicTables.Get().(*logicTables)
 	clear(tables.results[:])
 	clear(tables.meetings[:])
-	return &Logic{decisions: append(tables.decisions[:0], constants[:]...), index: tables.index.emptied(), results: &tables.results, borrowed: tables}
+	return &Logic{decisions: append(decisionRoom.take(len(constants)), constants[:]...), results: &tables.results, borrowed: tables}
 }
 
 // Shrink lets go of the tables that only speed up new conditions, in a Logic that is kept for reading.
@@ -115,9 +110,10 @@ func (l *Logic) Shrink() {
 }
 
 func (l *Logic) discard() {
-	if tables := l.borrowed; tables != nil && cap(l.decisions) <= maxSpareDecisions {
-		tables.decisions, tables.index = l.decisions, l.index
-		spareLogicTables.Put(tables)
+	if l.borrowed != nil {
+		decisionRoom.giveBack(l.decisions)
+		l.index.discard()
+		spareLogicTables.Put(l.borrowed)
 	}
 	*l = Logic{}
 }

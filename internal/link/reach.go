@@ -177,8 +177,8 @@ func appendReading(routines []*ir.Routine, r *ir.Routine) []*ir.Routine {
 type rivalry struct {
 	from    *file
 	groups  []rivals
-	indexOf map[rivalGroup]int
-	last    int // the group that was entered last, as the next most often is
+	indexOf map[rivalGroup]int // of all but the first, which is most often alone
+	last    int                // the group that was entered last, as the next most often is
 }
 
 type rivals struct {
@@ -194,7 +194,11 @@ type rivalGroup struct {
 func labelGroup(label string) rivalGroup { return rivalGroup{name: maphash.String(nameSeed, label)} }
 
 func (r *rivalry) enter(group rivalGroup, routine *ir.Routine, in *file) {
-	if len(r.groups) == 0 || r.groups[r.last].group != group {
+	if len(r.groups) == 0 {
+		r.groups = append(r.groups, rivals{group: group})
+	} else if r.groups[0].group == group {
+		r.last = 0
+	} else if r.groups[r.last].group != group {
 		r.last = remember(&r.indexOf, group, func() int {
 			r.groups = append(r.groups, rivals{group: group})
 			return len(r.groups) - 1

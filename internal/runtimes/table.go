@@ -87,15 +87,22 @@ func (r *Row) answers(query Query) bool {
 
 // Signals reports whether a call of that name may be one into an offload runtime.
 func (t *Table) Signals(name ir.NameKey, syclInSight bool) bool {
-	return slices.ContainsFunc(t.rows[name], func(row *Row) bool {
-		if row.Does == NumbersThread || row.Does == Aborts || row.Does == Names || row.Does == Forwards || row.Does == CountsDevices {
-			return false
+	for _, row := range t.rows[name] {
+		if row.signals(syclInSight) {
+			return true
 		}
-		if row.Does == Iterates || row.Does == Wraps {
-			return false // the names are too common; their namespace marks the routine
-		}
-		return row.fromUser || row.Runtime != Host && row.Runtime != MPI && (row.Runtime != SYCL || syclInSight)
-	})
+	}
+	return false
+}
+
+func (r *Row) signals(syclInSight bool) bool {
+	if r.Does == NumbersThread || r.Does == Aborts || r.Does == Names || r.Does == Forwards || r.Does == CountsDevices {
+		return false
+	}
+	if r.Does == Iterates || r.Does == Wraps {
+		return false // the names are too common; their namespace marks the routine
+	}
+	return r.fromUser || r.Runtime != Host && r.Runtime != MPI && (r.Runtime != SYCL || syclInSight)
 }
 
 // MayMoveMapped reports whether a call of that name may be one that maps data, or copies it between its two sides.

@@ -61,7 +61,7 @@ func (r *region) lower(elided *elision) *ir.Block {
 		return ir.Unread(r.Routine, tooManyStatements)
 	}
 	w.batch.Parse(&r.file.parser.trees)
-	strict := lowerer{expressions: expressions{text: r.file.text, scope: &r.Scope}, routine: r, blocks: blocks, statements: w.batch.Statements}
+	strict := lowerer{expressions: expressions{text: r.file.text, scope: &r.Scope}, routine: r, blocks: blocks, statements: w.batch.Statements, open: w.open[:0]}
 	lenient := strict
 	lenient.trustIndentation = true
 	body := strict.body()
@@ -70,6 +70,7 @@ func (r *region) lower(elided *elision) *ir.Block {
 			body = other
 		}
 	}
+	clear(w.open[:])
 	r.file.release(w)
 	return body
 }
@@ -112,7 +113,7 @@ func (r *region) mayIncludeCode(position int) bool {
 
 func (l *lowerer) body() *ir.Block {
 	body := &ir.Block{Node: ir.Node{Span: l.routine.Span}}
-	l.open = []construct{{body: body}}
+	l.open = append(l.open, construct{body: body})
 	if l.routine.entry != never {
 		l.add(l.jump(ir.Node{Span: l.routine.Routine.Span}, entryLabel))
 	}

@@ -57,6 +57,7 @@ type workspace struct {
 	reader       prescan.Reader
 	batch        syntax.Batch
 	names, calls nameSet
+	open         [12]construct // room for most routines
 }
 
 // NewParser returns a Parser with empty caches.
