@@ -58,8 +58,8 @@ type Excuse struct {
 	Names         []string // the use of any of these
 	// ReportedAt are places in callees where the rule may report the same fault.
 	ReportedAt []source.Span
-	// Supplied is a caller, at any depth, that maps data.
-	Supplied bool
+	// Supplied is a clause on an argument that a caller, at any depth, may have mapped.
+	Supplied source.Span
 	// Mapped is a static variable or a field that a caller may map, or that any routine may leave mapped.
 	Mapped *ir.Variable
 	// NotResident is a static variable or a field that the program may not keep mapped.

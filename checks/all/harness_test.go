@@ -37,6 +37,7 @@ func programs(t testing.TB) []program {
 			t.Fatal(err)
 		}
 		for _, file := range archive.Files {
+			file.Data = []byte(lengthened(string(file.Data)))
 			top, _, _ := strings.Cut(file.Name, "/")
 			name := strings.TrimSuffix(strings.TrimPrefix(path, "../../testdata/"), ".txtar") + "/" + top
 			if len(all) == 0 || all[len(all)-1].name != name {
@@ -46,6 +47,11 @@ func programs(t testing.TB) []program {
 		}
 	}
 	return all
+}
+
+// lengthened makes the routines with a "!long" comment too long to be read on the mere chance that they matter.
+func lengthened(text string) string {
+	return strings.ReplaceAll(text, "!long", "!"+strings.Repeat("-", 5000))
 }
 
 // A want comment names the rules that report its line. "rule(note)" asks for a level below the rule's own.

@@ -112,7 +112,7 @@ end
 `
 
 func TestVastProjectReadsTheLongRoutinesThatDataReaches(t *testing.T) {
-	text := []byte(strings.ReplaceAll(reachedByData, "!long", "!"+strings.Repeat("-", 5000)))
+	text := []byte(lengthened(reachedByData))
 	small, vast := t.TempDir(), writeVast(t)
 	for _, folder := range []string{small, vast} {
 		if err := os.WriteFile(filepath.Join(folder, "long.f90"), text, 0o600); err != nil {

@@ -140,7 +140,7 @@ func paramFor(call *ir.Call, argument ir.Syntax) *ir.Variable {
 // startsBuffer reports whether an element may be passed where an array is expected.
 func startsBuffer(element repair.Place) bool {
 	call, passed := element.Parent().Node().(*ir.Call)
-	if !passed || link.IsIntrinsic(call.External) || element.Survey.Binder().TypeOf(element.Node().(ir.Expr)).Kind == ir.Array {
+	if !passed || link.CallsIntrinsic(call) || element.Survey.Binder().TypeOf(element.Node().(ir.Expr)).Kind == ir.Array {
 		return false
 	}
 	param := paramFor(call, element.Node())

@@ -38,6 +38,13 @@ func explanation(conflict state.Conflict) []checks.Location {
 	return checks.Event(event, "it has a device copy from here on")
 }
 
+func residence(conflict state.Conflict) string {
+	if conflict.IfResident {
+		return " The kernel copies nothing by itself, since another routine leaves the data mapped."
+	}
+	return ""
+}
+
 // updateFor spells the update that a conflict lacks.
 func updateFor(conflict state.Conflict, role ir.ClauseRole) string {
 	return updateIn(familyOf(conflict.Event, conflict.Cause, conflict.Third) == ir.OpenMP, role)
@@ -59,7 +66,9 @@ func updateIn(openMP bool, role ir.ClauseRole) string {
 func excuseFor(conflict state.Conflict) checks.Excuse {
 	excuse := checks.Excuse{UnifiedMemory: true}
 	if object := conflict.Event.Object(); conflict.Unsure {
-		excuse.Supplied, excuse.Mapped = object.IsFromArgument(), object.LastingName()
+		if excuse.Mapped = object.LastingName(); object.IsFromArgument() {
+			excuse.Supplied = conflict.Clause().Span
+		}
 	} else if conflict.IfResident {
 		excuse.NotResident = object.LastingName()
 	}

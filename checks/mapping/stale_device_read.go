@@ -31,7 +31,7 @@ func checkStaleDeviceRead(pass *checks.Pass, trace *flow.Trace) {
 			Span:    read.Span,
 			Related: slices.Concat(checks.Event(conflict.Cause, "last written here, on the host"), explanation(conflict), checks.Calls(read.Via)),
 			Repair:  func(survey checks.Survey) *fixes.Fix { return fixStaleDeviceRead(survey, trace, conflict) },
-			Help:    fmt.Sprintf("Send it after the write, with `%s`.", updateFor(conflict, ir.UpdateDevice)),
+			Help:    fmt.Sprintf("Send it after the write, with `%s`.", updateFor(conflict, ir.UpdateDevice)) + residence(conflict),
 		})
 	}
 	for _, conflict := range pass.Conflicts(state.Overwritten) {

@@ -119,7 +119,7 @@ func (l *layout) callsUnseen(after source.Span) bool {
 			continue
 		}
 		if _, partly := l.followed[span]; partly || call.Callee == nil && (call.Interface != nil || len(call.Candidates) > 0 || call.External == "" ||
-			call.Statement && !link.IsIntrinsic(call.External)) {
+			call.Statement && !link.CallsIntrinsic(call)) {
 			return true
 		}
 	}

@@ -10,8 +10,13 @@ import (
 	"offlint/internal/source"
 )
 
-// maxAbove is how many routines may lead to one, for all of them to be read to see that none maps anything.
-const maxAbove = 30
+// maxAbove returns how many routines may lead to one, for all of them to be read to see that none maps its arguments.
+func (g *graph) maxAbove() int {
+	if g.vast || g.muchCpp {
+		return 30
+	}
+	return 300
+}
 
 // analyseWitnesses analyses the routines that can confirm or excuse a report about data that may be mapped elsewhere.
 func (r *run) analyseWitnesses() {
@@ -25,9 +30,9 @@ func (r *run) analyseWitnesses() {
 				continue
 			}
 			asked[n] = true
-			if slices.ContainsFunc(result.reports, func(report checks.Report) bool { return report.Unless.Supplied }) {
+			if slices.ContainsFunc(result.reports, func(report checks.Report) bool { return report.Unless.Supplied.IsValid() }) {
 				witnesses = append(witnesses, n.callers...)
-				if above := closure(n.callers, callersOf); len(above) <= maxAbove {
+				if above := closure(n.callers, callersOf); len(above) <= r.graph.maxAbove() {
 					witnesses = append(witnesses, above...)
 				}
 			}
@@ -58,21 +63,13 @@ func (r *run) isMappedElsewhere(name *ir.Variable, from []*node) bool {
 	})
 }
 
-// residence returns the clause that maps a variable's data for good in a program that also runs some routines.
-func (r *run) residence(name *ir.Variable, from []*node) source.Span {
+// isResident reports whether a program that runs some routines leaves a variable's data mapped.
+func (r *run) isResident(name *ir.Variable, from []*node) bool {
 	mains := mainsAbove(from)
-	for _, n := range r.graph.nodes {
+	return slices.ContainsFunc(r.graph.nodes, func(n *node) bool {
 		result := r.resultOf(n)
-		if result == nil {
-			continue
-		}
-		for _, mapped := range result.maps {
-			if mapped.Name == name && mapped.Lasting && mapped.Made.IsValid() && meet(mains, mainsAbove([]*node{n})) {
-				return mapped.Made
-			}
-		}
-	}
-	return source.Span{}
+		return result != nil && slices.Contains(result.maps, flow.Mapped{Name: name, Lasting: true, Own: true}) && meet(mains, mainsAbove([]*node{n}))
+	})
 }
 
 func mainsAbove(nodes []*node) []*node {
@@ -84,12 +81,12 @@ func meet(mains, others []*node) bool {
 	return len(mains) == 0 || slices.ContainsFunc(mains, func(main *node) bool { return slices.Contains(others, main) })
 }
 
-// mayBeSupplied reports whether a routine that leads to others may have mapped their arguments. If it has not, its own analysis tells.
-func (r *run) mayBeSupplied(from []*node) bool {
+// mayBeSupplied reports whether a routine that leads to others may have mapped the argument that one of their clauses names. If it has not, its own analysis tells.
+func (r *run) mayBeSupplied(clause source.Span, from []*node) bool {
 	above := closure(from, callersOf)[len(from):]
-	return len(above) > maxAbove || slices.ContainsFunc(from, r.isBesideMapper) || slices.ContainsFunc(above, func(n *node) bool {
+	return len(above) > r.graph.maxAbove() || slices.ContainsFunc(from, r.isBesideMapper) || slices.ContainsFunc(above, func(n *node) bool {
 		result := r.resultOf(n)
-		return !n.repeat && (result == nil || result.holdsMappings)
+		return !n.repeat && (result == nil || result.holdsMappings && !slices.Contains(result.unsupplied, clause))
 	})
 }
 

@@ -92,10 +92,10 @@ func (r *run) excused(report reported) bool {
 	if excuse.Called && slices.ContainsFunc(report.from, func(n *node) bool { return len(n.callers) > 0 }) {
 		return true
 	}
-	if excuse.Supplied && r.mayBeSupplied(report.from) || excuse.Mapped != nil && r.isMappedElsewhere(excuse.Mapped, report.from) {
+	if excuse.Supplied.IsValid() && r.mayBeSupplied(excuse.Supplied, report.from) || excuse.Mapped != nil && r.isMappedElsewhere(excuse.Mapped, report.from) {
 		return true
 	}
-	if excuse.NotResident != nil && !r.residence(excuse.NotResident, report.from).IsValid() {
+	if excuse.NotResident != nil && !r.isResident(excuse.NotResident, report.from) {
 		return true
 	}
 	mayBeUnified := excuse.UnifiedMemory && (excuse.Unseen || r.graph.anyUnified)

@@ -70,6 +70,8 @@ type analysed struct {
 	mapped       []mappedAnswer
 	// holdsMappings and leavesArgumentMapped are what the trace says of itself.
 	holdsMappings, leavesArgumentMapped bool
+	// unsupplied lists the callees' clauses to which those mappings do not extend.
+	unsupplied []source.Span
 	// handsOutAnswer says that its caller gets what a query gives, such as a rank.
 	handsOutAnswer, hostBuild bool
 	// directivesOnly says that the flow analysis was not run.
@@ -218,6 +220,9 @@ func (r *run) analyse(w *worker, n *node) *analysed {
 			rule.Trace(pass, trace)
 			result.reports, result.later = append(result.reports, pass.Reports...), append(result.later, pass.Postponed...)
 		}
+	}
+	if result.holdsMappings {
+		result.unsupplied = follow().Unsupplied
 	}
 	repairs := slices.ContainsFunc(result.reports, func(report checks.Report) bool { return report.Finding.Repair != nil })
 	switch {

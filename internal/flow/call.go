@@ -180,7 +180,7 @@ func (e *evaluator) mayOffload(call *ir.Call, args []argument) bool {
 	case takesOnlyLabels(call):
 		return false
 	case e.fortran:
-		return (call.Statement || call.Interface != nil) && !link.IsIntrinsic(call.External) && !runtimes.IsPlainLibrary(call.External)
+		return (call.Statement || call.Interface != nil) && !link.CallsIntrinsic(call) && !runtimes.IsPlainLibrary(call.External)
 	case call.Receiver != nil:
 		return e.Binder.TypeOf(call.Receiver).Kind == ir.UnknownType && !runtimes.IsQuery(call.External) || e.isQueue(call.Receiver) && !runtimes.IsQuery(call.External)
 	case call.Interface != nil || len(args) == 0 && !runtimes.IsPlainLibrary(call.External):

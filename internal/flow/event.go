@@ -163,6 +163,7 @@ type Loop struct {
 	Counter
 	// Entered is the condition that it is reached, and Repeats that a pass reaches the next.
 	Entered, Repeats Cond
+	rebinds          []*Object
 }
 
 // Object returns what the event is about, or nil.

@@ -65,16 +65,25 @@ func (e *evaluator) hide(site *Site) {
 	e.emit(Event{Kind: Hidden, When: e.when, Site: site, Upsets: upsets})
 }
 
-// worksOnArguments reports whether a Fortran call gives a library arrays to work on, and no procedure through which to reach other data.
+// worksOnArguments reports whether a call gives a library arrays to work on, and nothing through which to reach other data.
 func (e *evaluator) worksOnArguments(call *ir.Call) (hasArray bool) {
-	if !e.fortran || call.Callee != nil || len(call.Candidates) > 0 || call.External == "" || call.Receiver != nil {
+	if call.Callee != nil || len(call.Candidates) > 0 || call.External == "" || call.Receiver != nil {
 		return false
 	}
 	for _, arg := range call.Args {
-		if name, isName := arg.Value.(*ir.Name); isName && (name.Var == nil || name.Var.Type.Kind == ir.Function) {
+		typ := e.Binder.TypeOf(arg.Value)
+		if name, isName := arg.Value.(*ir.Name); isName && name.Var == nil || typ.Kind == ir.Function {
 			return false
 		}
-		hasArray = hasArray || e.Binder.TypeOf(arg.Value).Kind == ir.Array
+		if _, isAddress := arg.Value.(*ir.Unary); typ.Kind == ir.Pointer {
+			typ = e.Binder.Resolve(typ.Elem).Element()
+			hasArray = hasArray || !isAddress && typ.Kind != ir.Character
+		} else {
+			hasArray, typ = hasArray || typ.Kind == ir.Array && typ.Element().Kind != ir.Character, typ.Element()
+		}
+		if !e.fortran && isFollowed(typ) && !isNumeric(typ) {
+			return false
+		}
 	}
 	return hasArray
 }

@@ -5,7 +5,6 @@ import (
 
 	"offlint/internal/ir"
 	"offlint/internal/runtimes"
-	"offlint/internal/source"
 )
 
 // IsFromArgument reports whether the routine reaches an object through an argument, or through a variable of its Fortran host.
@@ -50,8 +49,8 @@ type Mapped struct {
 	Name *ir.Variable
 	// Lasting says that the mapping is no region's, and is not undone in the same routine.
 	Lasting bool
-	// Made is the routine's own clause that maps it.
-	Made source.Span
+	// Own says that a clause of the routine itself names it, or the argument of a call that it makes.
+	Own bool
 }
 
 // HoldsMappings reports whether the routine may have data mapped while it calls another.
@@ -69,9 +68,7 @@ func (t *Trace) Mapped() (all []Mapped) {
 			continue
 		}
 		mapped := Mapped{Name: event.Object().LastingName(), Lasting: !event.Motion.Structured}
-		if event.Kind == Map && event.Via == nil {
-			mapped.Made = event.Span
-		}
+		mapped.Own = event.Kind == Map && (event.Via == nil || event.Via.Argument != nil)
 		switch index := slices.IndexFunc(all, func(other Mapped) bool { return other.Name == mapped.Name && other.Lasting == mapped.Lasting }); {
 		case mapped.Name == nil || event.Directive != nil && event.Directive.Traits.Has(ir.Compute):
 		case event.Kind == Unmap && index >= 0:
@@ -96,10 +93,4 @@ func (t *Trace) LeavesArgumentMapped() bool {
 		}
 	}
 	return len(left) > 0
-}
-
-// ChangesByPass reports whether a loop's next pass reaches other data in the same way, as it does in going down a list.
-func (o *Object) ChangesByPass() bool {
-	holder := o.Holder()
-	return o.Rebound || holder != nil && holder.Object.Kind == Pointee && holder.Object.ChangesByPass()
 }

@@ -315,7 +315,7 @@ func (e *evaluator) write(place *Place, value *Value, when Cond) {
 		object.StoredIn = place
 	}
 	if e.loop != nil {
-		markRebound(old)
+		e.markRebound(old)
 	}
 	if object := value.Object(); object != nil && object.owner != place.Var && (place.Var == nil || place.Var.Type.Kind != ir.Pointer && !place.Var.Attributes.Has(ir.ByReference|ir.FortranPointer)) {
 		object.owner = nil // it may have been moved
@@ -329,17 +329,6 @@ func (e *evaluator) write(place *Place, value *Value, when Cond) {
 		}
 	}
 	place.value = choice(when, value, old)
-}
-
-func markRebound(pointer *Value) {
-	pointer.Any(func(pointer *Value) bool {
-		if pointer.Kind == Address {
-			pointer.Object().Rebound = true
-		} else if pointer.pointee != nil {
-			pointer.pointee.Rebound = true
-		}
-		return false
-	})
 }
 
 // forgetGuess drops what is stored at an address if code out of sight is likely to have changed it:

@@ -54,7 +54,20 @@ func (e *evaluator) covers(subscript ir.Expr, value *Value) bool {
 		_, fromConstant := span.Lower.(*ir.Literal)
 		return span.Lower == nil || fromConstant
 	}
-	return e.sweeps(value)
+	return e.sweeps(value) || e.sweepsAsWritten(subscript)
+}
+
+// sweepsAsWritten is sweeps for a subscript such as i*n+j, whose value is lost with that of n.
+func (e *evaluator) sweepsAsWritten(subscript ir.Expr) bool {
+	switch x := subscript.(type) {
+	case *ir.Name:
+		loop := e.loop.CountedBy(x.Var)
+		return x.Var != nil && loop != nil && loop.First != nil && loop.First.Kind == Number
+	case *ir.Binary:
+		first, second := e.sweepsAsWritten(x.X), e.sweepsAsWritten(x.Y)
+		return x.Op == ir.Add && first && second || x.Op == ir.Multiply && (first || second)
+	}
+	return false
 }
 
 func (e *evaluator) sweeps(index *Value) bool {

@@ -32,7 +32,7 @@ func (e *evaluator) mayCommunicate(call *ir.Call, args []argument) bool {
 	case runtimes.NeverCommunicates(call.External):
 		return false
 	case e.fortran:
-		return call.Statement && !link.IsIntrinsic(call.External)
+		return call.Statement && !link.CallsIntrinsic(call)
 	case call.Receiver != nil:
 		path := e.Binder.TypeOf(call.Receiver).Path
 		return !runtimes.IsQuery(call.External) && (len(path) == 0 || !runtimes.NeverCommunicates(path[0]+"::"))

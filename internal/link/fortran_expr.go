@@ -180,7 +180,7 @@ func (b *Binder) fortranNamedCall(call *ir.Call, fun *ir.Name) ir.Expr {
 	}
 	fun.Var = nil
 	name := cmp.Or(m.remote, fun.Name)
-	_, isIntrinsic := intrinsics[name]
+	isIntrinsic := isIntrinsicIn(call, name)
 	generic, record := first[*ir.Generic](m.symbols), first[*ir.Record](m.symbols)
 	switch declared := routinesIn(m.symbols); {
 	case generic != nil && b.callGeneric(call, m.symbols, isIntrinsic || m.remote != ""):

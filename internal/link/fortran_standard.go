@@ -37,7 +37,8 @@ type intrinsic struct {
 	bytes int
 	shape resultShape
 	// kindArg is the position of a kind argument that may come without its keyword; 0 for none.
-	kindArg int
+	kindArg    int
+	subroutine bool
 }
 
 type resultShape uint8
@@ -74,11 +75,11 @@ var intrinsics = func() map[string]intrinsic {
 	add(intrinsic{kind: ir.Logical, shape: scalar}, "allocated associated is_contiguous present same_type_as")
 	add(intrinsic{kind: ir.Logical, shape: elemental}, "btest isnan lge lgt lle llt")
 	add(intrinsic{kind: ir.Character, shape: elemental}, "achar char new_line")
-	add(intrinsic{}, `aimag bessel_j0 bessel_j1 bessel_jn bessel_y0 bessel_y1 bessel_yn cpu_time date_and_time dprod
-		execute_command_line exponent findloc get_command get_command_argument get_environment_variable iall iany idint
-		idnint ifix index lbound leadz logical matmul maxloc minloc move_alloc mvbits nearest null pack popcnt
-		random_number random_seed reshape scale scan shape spacing spread system_clock trailz transfer ubound unpack verify
-		abort exit flush getarg getenv iargc loc sizeof system`)
+	add(intrinsic{}, `aimag bessel_j0 bessel_j1 bessel_jn bessel_y0 bessel_y1 bessel_yn dprod exponent findloc iall iany idint
+		idnint ifix index lbound leadz logical matmul maxloc minloc nearest null pack popcnt
+		reshape scale scan shape spacing spread trailz transfer ubound unpack verify iargc loc sizeof`)
+	add(intrinsic{subroutine: true}, `cpu_time date_and_time execute_command_line get_command get_command_argument
+		get_environment_variable move_alloc mvbits random_number random_seed system_clock abort exit flush getarg getenv system`)
 	return table
 }()
 
@@ -86,4 +87,12 @@ var intrinsics = func() map[string]intrinsic {
 func IsIntrinsic(name string) bool {
 	_, standard := intrinsics[name]
 	return standard
+}
+
+// CallsIntrinsic reports whether a Fortran call is of a standard procedure. A subroutine may have the name of a standard function.
+func CallsIntrinsic(call *ir.Call) bool { return isIntrinsicIn(call, call.External) }
+
+func isIntrinsicIn(call *ir.Call, name string) bool {
+	procedure, standard := intrinsics[name]
+	return standard && (procedure.subroutine || !call.Statement)
 }

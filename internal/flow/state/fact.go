@@ -31,7 +31,7 @@ func (t *tracker) joined(d *doubt) flow.Cond {
 	return d.when
 }
 
-// maxFacts bounds each list of facts; the oldest give way.
+// maxFacts bounds each list of facts; the oldest give way, those about a part first.
 const maxFacts = 6
 
 const maxDents = 16
@@ -114,9 +114,12 @@ func overlaps(a, b *flow.Place) bool { return a.Within(b) || b.Within(a) }
 
 // establish adds the fact that an event makes, in place of older ones that it covers.
 func (t *tracker) establish(facts *[]fact, event *flow.Event) {
-	*facts = slices.DeleteFunc(*facts, func(f fact) bool { return f.event.Target.Place == event.Target.Place && t.Implies(f.when, event.When) })
+	*facts = slices.DeleteFunc(*facts, func(f fact) bool {
+		return f.event.Target.Place == event.Target.Place && t.Implies(f.when, event.When) && (f.event.Target.Part || !event.Target.Part || !event.IsAccess())
+	})
 	if len(*facts) >= maxFacts {
-		*facts = slices.Delete(*facts, 0, 1)
+		oldest := max(0, slices.IndexFunc(*facts, func(f fact) bool { return f.event.Target.Part }))
+		*facts = slices.Delete(*facts, oldest, oldest+1)
 	}
 	*facts = append(*facts, factOf(event))
 }

@@ -17,6 +17,7 @@ func (t *tracker) mapData(event *flow.Event, d *data) {
 		d.past = marked
 	}
 	was := t.presenceAround(event, d)
+	t.noteAlone(event, was)
 	if !motion.Maps() {
 		t.expect(event, d, was)
 	}
@@ -84,7 +85,7 @@ func (t *tracker) checkDirection(update *flow.Event, overwritten []fact, kind Ki
 func (t *tracker) expect(event *flow.Event, d *data, was presence) {
 	switch {
 	case event.Motion.Lenient || was == present:
-	case t.again != nil && len(d.mappings) > 0: // the way out of the loop has unmapped it
+	case t.again != nil && len(d.mappings) > 0 && was == absent: // the way out of the loop has unmapped it
 	case was == absent && t.hasTwoCopies(d.object):
 		t.missing(event, event, d)
 	case event.Runtime == openACC || event.Motion.Role == ir.Present:
@@ -107,6 +108,7 @@ func (t *tracker) unmapData(event *flow.Event, d *data) {
 		t.repair(&d.expected, place, flow.Always)
 	}
 	remains := t.presenceAround(event, d)
+	t.noteAlone(event, remains)
 	switch {
 	case motion.MovesOut() && (remains != present || motion.Always):
 		t.transfer(event, toHost)

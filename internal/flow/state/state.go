@@ -51,9 +51,19 @@ type Conflict struct {
 	IfResident bool
 }
 
+// Clause returns the event of an Unsure conflict that would do nothing if a caller had mapped the data.
+func (c Conflict) Clause() *flow.Event {
+	if c.Kind == Dropped {
+		return c.Event
+	}
+	return c.Cause
+}
+
 // Report is the outcome of following a trace.
 type Report struct {
 	Conflicts []Conflict
+	// Unsupplied lists the callees' clauses whose data the routine never has mapped when it makes the call.
+	Unsupplied []source.Span
 }
 
 // tracker is the state at one point of a trace.
@@ -72,6 +82,8 @@ type tracker struct {
 	freedFrom map[*flow.Place]*flow.Event
 	bodies    map[*ir.Routine]body
 	clauses   map[*flow.Object][]*flow.Event
+	// alone holds the callees' clauses that have met their data with no other mapping.
+	alone map[*flow.Event]bool
 	// presumed holds the accesses that are to a lasting device copy only if the program keeps one.
 	presumed map[*flow.Event]bool
 	// device is the index that the last device clause gave.
@@ -103,6 +115,7 @@ func Follow(trace *flow.Trace) *Report {
 	t.commands, t.bodies, t.presumed = map[*flow.Object]bool{}, map[*ir.Routine]body{}, map[*flow.Event]bool{}
 	t.follow(trace.Events, nil)
 	t.checkResults()
+	t.listUnsupplied()
 	return &t.report
 }
 
@@ -152,7 +165,7 @@ func (t *tracker) followAgain(events []*flow.Event, loop *flow.Loop) {
 	}
 	t.again = loop
 	for _, event := range events {
-		if object := event.Object(); object != nil && object.ChangesByPass() {
+		if object := event.Object(); object != nil && loop.Changes(object) {
 			t.checkSwapped(event, events)
 			t.forget(t.dataOf(object), flow.Always)
 		} else {

@@ -36,6 +36,10 @@ func (t *tracker) pass(event *flow.Event, d *data) {
 	}
 	switch when := t.repairing(event); {
 	case event.OnDevice() || event.InKernel():
+		// A library that is handed a device copy with no values is there to give it some.
+		if event.Target.Copy != nil && event.Omits == 0 && !event.Target.Many && t.against(d.unset, event) != nil {
+			t.establish(&d.newerOnDevice, event)
+		}
 		t.repair(&d.newerOnHost, nil, when)
 		t.repair(&d.unset, nil, when)
 		if d.unused = nil; event.Clause != nil {

@@ -1,0 +1,30 @@
+package flow
+
+import (
+	"slices"
+
+	"offlint/internal/lists"
+)
+
+// markRebound notes that the current loop gives a pointer another target than the one that it has.
+func (e *evaluator) markRebound(pointer *Value) {
+	pointer.Any(func(pointer *Value) bool {
+		object := pointer.pointee
+		if pointer.Kind == Address {
+			object = pointer.Object()
+		}
+		if object != nil {
+			object.Rebound = true
+			for loop := e.loop; loop != nil; loop = loop.Parent {
+				loop.rebinds = lists.AppendNew(loop.rebinds, object)
+			}
+		}
+		return false
+	})
+}
+
+// Changes reports whether the loop's next pass reaches other data in place of an object, as it does in going down a list.
+func (l *Loop) Changes(object *Object) bool {
+	holder := object.Holder()
+	return object.Rebound && slices.Contains(l.rebinds, object) || holder != nil && holder.Object.Kind == Pointee && l.Changes(holder.Object)
+}
