@@ -23,9 +23,9 @@ type indexEdit struct {
 	before    []string
 }
 
-// edit returns nil where the index is not the rank itself, or no statement can go before it.
+// edit returns nil where the index is not the rank itself, other callers may pass another, or no statement can go before it.
 func (s selection) edit(survey checks.Survey, title string) *indexEdit {
-	if s.Other.Kind == flow.Operation {
+	if s.Other.Kind == flow.Operation || s.Via != nil && len(survey.Callers(s.Routine)) > 1 {
 		return nil
 	}
 	edit := &indexEdit{Builder: fixes.NewBuilder(title), event: s.Event}

@@ -147,6 +147,15 @@ func describe(bound *link.Bound, fault directive.Fault) *checks.Finding {
 		if fault.Governed.IsValid() {
 			finding.Related = []checks.Location{{Span: firstLine(fault.Governed), Label: "this comes next"}}
 		}
+	case directive.UncountedLoop:
+		finding.Message = fmt.Sprintf("%s needs a counted loop, whose number of passes is known when it starts", nameOf(d))
+		finding.Help = "Rewrite the loop with a counter, or remove the directive."
+		finding.Related = []checks.Location{{Span: firstLine(fault.Governed), Label: "this loop has no counter"}}
+		if d.Family == ir.OpenACC {
+			finding.Level = checks.Warning // some compilers run it in sequence
+		}
+	case directive.WrongMapType:
+		describeMapType(finding, fault)
 	case directive.MissingStatement:
 		finding.Message = fmt.Sprintf("no statement follows %s", nameOf(d))
 		finding.Help = "Put the directive on the line before the code that it applies to."
@@ -187,6 +196,15 @@ func describeWord(finding *checks.Finding, unit *ir.Unit, fault directive.Fault)
 	if mend, found := fault.Correction(); found {
 		finding.Help, finding.Fix = fmt.Sprintf("Did you mean `%s`?", mend.Text), respell(unit, mend)
 	}
+}
+
+func describeMapType(finding *checks.Finding, fault directive.Fault) {
+	if fault.Expected != "" {
+		finding.Message, finding.Help = fmt.Sprintf("`map` does not take `%s`", fault.Found), fmt.Sprintf("Did you mean `%s`?", fault.Expected)
+		return
+	}
+	finding.Message = fmt.Sprintf("%s does not take the map type `%s`", nameOf(fault.Directive), fault.Found)
+	finding.Help = "Data enters with `to` or `alloc`, and exits with `from`, `release` or `delete`."
 }
 
 // mostListed is how many directives a help line may name.

@@ -47,10 +47,15 @@ func atomicFix(total sharing.Accumulation, kind ir.TypeKind) *fixes.Fix {
 	axis := total.Axes[0]
 	unit := axis.Routine.Unit()
 	hasForm := unit.Language == ir.Fortran || total.Operator == sharing.Sum || total.Operator == sharing.Product
-	if total.Update == nil || !hasForm || kind != ir.Integer && kind != ir.Real {
+	if !hasForm || kind != ir.Integer && kind != ir.Real {
 		return nil
 	}
 	b := fixes.NewBuilder("Make the update atomic")
-	b.InsertBefore(unit, total.Update.Span, sentinel(unit, axis.Model)+"atomic update")
+	for _, access := range append([]*sharing.Access{total.Access}, total.Fellows...) {
+		if access.Update == nil || access.Call != nil {
+			return nil
+		}
+		b.InsertBefore(unit, access.Update.Span, sentinel(unit, axis.Model)+"atomic update")
+	}
 	return b.Safe()
 }

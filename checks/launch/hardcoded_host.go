@@ -64,6 +64,8 @@ func writtenHosts(job *jobs.Job, launch *jobs.Launch) []ir.Word {
 		}
 		if command.Name() == "echo" && len(command.Words) > 1 {
 			lines = append(lines, command.Words[1])
+		} else if command.Name() == "printf" && len(command.Words) == 2 {
+			lines = append(lines, command.Words[1].Split(`\n`)...)
 		} else if command.Name() == "cat" {
 			lines = append(lines, command.Input.Split("\n")...)
 		}

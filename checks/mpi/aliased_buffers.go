@@ -52,13 +52,8 @@ func checkAliases(pass *checks.Pass, trace *flow.Trace) {
 
 // moves reports whether a transfer takes place, and covers its memory without gaps.
 func (u use) moves(transfer flow.Transfer) bool {
-	if u.ignores(transfer.Buffer) || transfer.Count != nil && transfer.Count.Value.IsNumber(0) || transfer.Type == nil {
+	if u.ignores(transfer.Buffer) || transfer.Count != nil && transfer.Count.Value.IsNumber(0) || transfer.Type == nil || u.mayHaveNoPeer() {
 		return false
-	}
-	for _, peer := range [...]mpi.Role{mpi.Dest, mpi.Source} {
-		if u.Value(peer).Any(func(rank *flow.Value) bool { return rank.IsConstant("MPI_PROC_NULL") }) {
-			return false
-		}
 	}
 	// Two derived datatypes over one address need not meet, but one meets itself.
 	return transfer.Type.Role == mpi.Datatype && !transfer.Type.Array || u.describe(transfer.Type.Value).isDense()

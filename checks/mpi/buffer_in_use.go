@@ -84,7 +84,7 @@ func (r *requests) clashes(op *operation, conflict state.Conflict) bool {
 	source.MPICall = op.source
 	transfers := source.Transfers()
 	index := slices.IndexFunc(transfers, func(transfer flow.Transfer) bool { return transfer.Buffer.Expr == conflict.Cause.Expr })
-	if index < 0 || transfers[index].Count != nil && transfers[index].Count.Value.IsNumber(0) || source.mayHaveNoPeer() {
+	if index < 0 || transfers[index].Count != nil && transfers[index].Count.Value.IsNumber(0) || source.mayHaveNoPeer() && !source.hasPeerAt(event) {
 		return false
 	}
 	transfer := transfers[index]
@@ -97,11 +97,20 @@ func (r *requests) clashes(op *operation, conflict state.Conflict) bool {
 	return r.meets(source, transfer, event)
 }
 
+var peerRoles = []mpi.Role{mpi.Dest, mpi.Source, mpi.Target}
+
 // mayHaveNoPeer reports whether the call may move nothing, which code around it may rely on.
 func (u use) mayHaveNoPeer() bool {
-	return slices.ContainsFunc([]mpi.Role{mpi.Dest, mpi.Source, mpi.Target}, func(peer mpi.Role) bool {
-		return u.Value(peer).Any(func(rank *flow.Value) bool { return rank.IsConstant("MPI_PROC_NULL") })
+	return slices.ContainsFunc(peerRoles, func(peer mpi.Role) bool {
+		return u.Value(peer).Any(isNoPeer)
 	})
+}
+
+func isNoPeer(rank *flow.Value) bool { return rank.IsConstant("MPI_PROC_NULL") }
+
+// hasPeerAt reports whether host code makes an access on all the ranks that make the call, some of which have a peer.
+func (u use) hasPeerAt(access *flow.Event) bool {
+	return access.Row == nil && u.trace.Implies(u.event.When, access.When) && !slices.ContainsFunc(peerRoles, func(peer mpi.Role) bool { return isNoPeer(u.Value(peer)) })
 }
 
 // carriesOver reports whether the next pass of a loop finds an operation pending on the same memory.

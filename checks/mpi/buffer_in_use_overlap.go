@@ -14,16 +14,23 @@ func (u use) coversAll(transfer flow.Transfer) bool {
 	if transfer.Type == nil || !known || offset != 0 || !u.describe(transfer.Type.Value).isDense() {
 		return false
 	}
-	if transfer.Count != nil {
-		if size, isCall := transfer.Count.Expr.(*ir.Call); isCall && size.External == "size" {
-			measured := size.Receiver
-			if len(size.Args) == 1 {
-				measured = size.Args[0].Value
-			}
-			return measured != nil && ir.Same(measured, arrayOf(transfer.Buffer.Expr))
-		}
+	return countsElements(transfer) || u.bytesSpanned(transfer).Equals(u.roomFor(transfer))
+}
+
+// countsElements reports whether a transfer's count asks for the size of its buffer.
+func countsElements(transfer flow.Transfer) bool {
+	if transfer.Count == nil {
+		return false
 	}
-	return u.bytesSpanned(transfer).Equals(u.roomFor(transfer))
+	size, isCall := ir.WithoutCasts(transfer.Count.Expr).(*ir.Call)
+	if !isCall || size.External != "size" {
+		return false
+	}
+	measured := size.Receiver
+	if len(size.Args) == 1 {
+		measured = size.Args[0].Value
+	}
+	return measured != nil && ir.Same(measured, arrayOf(transfer.Buffer.Expr))
 }
 
 // meets reports whether a use surely touches an element of a transfer's part of its array.
@@ -54,7 +61,7 @@ func (r *requests) meets(u use, transfer flow.Transfer, event *flow.Event) bool 
 	if !dense || event.Via != nil || !u.direct() || rootOf(event.Expr) == nil || rootOf(event.Expr) != rootOf(transfer.Buffer.Expr) {
 		return false
 	}
-	return r.startsAlike(u, transfer, event)
+	return r.reachesStart(u, transfer, event)
 }
 
 // sameSection reports whether an event names the very section that a buffer is, with subscripts that cannot have changed.
@@ -88,48 +95,6 @@ func (l *layout) neverChanges(expr ir.Expr) bool {
 	return fixed
 }
 
-// startsAlike compares the first element that an access touches with the buffer, both as the routine spells them.
-func (r *requests) startsAlike(u use, transfer flow.Transfer, event *flow.Event) bool {
-	buffer := transfer.Buffer.Expr
-	for isAddressOf(buffer) || hasCast(buffer) && baseOf(buffer) != nil {
-		buffer = baseOf(buffer)
-	}
-	array, touched := subscriptsIn(event.Expr)
-	own, given := subscriptsIn(buffer)
-	if !ir.Same(array, arrayOf(own)) || len(touched) == 0 {
-		return false
-	}
-	first := make([]ir.Expr, len(touched))
-	for dim, subscript := range touched {
-		first[dim] = r.firstOf(subscript, event.Expr)
-	}
-	if index, isLiteral := first[0].(*ir.Literal); isLiteral && len(first) == 1 {
-		element := *event.Target
-		element.X = &flow.Value{Kind: flow.Number, Int: index.Int}
-		offset, known := u.offsetOf(&element)
-		covered, alsoKnown := u.stretchOf(transfer)
-		if known && alsoKnown && (len(given) > 0 || transfer.Buffer.Address.X == nil) {
-			return covered.holds(offset)
-		}
-	}
-	for dim := range first {
-		switch {
-		case dim < len(given) && isWholeRange(given[dim]), isWholeRange(touched[dim]):
-		case dim < len(given):
-			start := given[dim]
-			if triplet, isRange := start.(*ir.Range); isRange {
-				start = triplet.Lower
-			}
-			if !ir.Same(start, first[dim]) || !r.neverChanges(start) {
-				return false
-			}
-		case !isFirstIndex(first[dim], u.inFortran(), u.pass.Binder.TypeOf(array), dim):
-			return false
-		}
-	}
-	return true
-}
-
 // arrayOf returns the container of "v.data()" and "&v[0]", and any other buffer as it is.
 func arrayOf(buffer ir.Expr) ir.Expr {
 	if call, isCall := buffer.(*ir.Call); isCall && call.Receiver != nil {
@@ -139,45 +104,4 @@ func arrayOf(buffer ir.Expr) ir.Expr {
 		return element.Base
 	}
 	return buffer
-}
-
-// subscriptsIn splits an element or section into its array and all of its subscripts.
-func subscriptsIn(expr ir.Expr) (array ir.Expr, subscripts []ir.Expr) {
-	element, isElement := expr.(*ir.Index)
-	if !isElement {
-		return expr, nil
-	}
-	array, subscripts = subscriptsIn(element.Base)
-	return array, append(subscripts, element.Subscripts...)
-}
-
-func isWholeRange(subscript ir.Expr) bool {
-	triplet, isRange := subscript.(*ir.Range)
-	return isRange && triplet.Lower == nil && triplet.Upper == nil && triplet.Stride == nil
-}
-
-// firstOf returns the first value of a range, or of the index of a loop that reaches an access in every pass; else the subscript itself.
-func (l *layout) firstOf(subscript ir.Expr, access ir.Syntax) ir.Expr {
-	switch x := subscript.(type) {
-	case *ir.Range:
-		return x.Lower
-	case *ir.Name:
-		for _, loop := range l.loopsAround(access) {
-			if loop.Kind != ir.Each && loop.Var != nil && loop.Var.Var == x.Var && loop.From != nil && !l.isSkippedIn(access, loop) {
-				return loop.From
-			}
-		}
-	}
-	return subscript
-}
-
-func isFirstIndex(subscript ir.Expr, fortran bool, array *ir.Type, dim int) bool {
-	if !fortran {
-		literal, isLiteral := subscript.(*ir.Literal)
-		return isLiteral && literal.Int == 0
-	}
-	if array.Kind != ir.Array || dim >= len(array.Dims) {
-		return false
-	}
-	return isOne(subscript) && array.Dims[dim].Lower == nil && array.Dims[dim].Upper != nil
 }

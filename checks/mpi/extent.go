@@ -35,8 +35,27 @@ func (u use) isMeasured(arg *flow.MPIArg) bool {
 	if object == nil || arg.Address.Many || arg.Address.Place.Parent != nil || object.Size == nil || object.Size == flow.Unknown {
 		return false
 	}
+	if root := rootOf(arg.Expr); u.direct() && root != nil && root.Attributes.Has(ir.Allocatable) && u.isReshapedByAssignment(root) {
+		return false
+	}
 	// Whatever is given a container may resize it.
 	return !object.Container || u.direct() && object.Via == nil && rootOf(arg.Expr) != nil && !u.layout().mayBeHandedOver(rootOf(arg.Expr))
+}
+
+// isReshapedByAssignment reports whether an allocatable takes the shape of a constructor or of a function's result.
+func (u use) isReshapedByAssignment(array *ir.Variable) bool {
+	l := u.layout()
+	return slices.ContainsFunc(l.Mentions[array], func(name *ir.Name) bool {
+		assign, isAssign := l.Parents[name].(*ir.Assign)
+		if !isAssign || assign.Target != ir.Expr(name) {
+			return false
+		}
+		switch assign.Value.(type) {
+		case *ir.Opaque, *ir.Call:
+			return !isBuiltIn(u.pass.Binder.TypeOf(assign.Value))
+		}
+		return false
+	})
 }
 
 // elementBytes returns the size of a buffer's elements as its expression has them, or 0. A

@@ -180,6 +180,10 @@ func (all *lives) checkLoops() {
 			continue
 		}
 		loop, holder := loops[0], life.holder()
+		if local := life.droppedByCallee(); local != nil && l.repeats(node, loop) {
+			life.reportPile(local)
+			continue
+		}
 		inLoop := func(u use) bool { return u.event != nil && l.within(l.nodeOf(u.event), loop) }
 		anew := holder != nil && holder.Storage == ir.Local && !holder.Attributes.Has(ir.ByReference) && l.within(l.declaration(holder), loop) &&
 			life.output.Address.Object() != nil && life.output.Address.Object().Var == holder
@@ -187,10 +191,48 @@ func (all *lives) checkLoops() {
 			!anew && !l.staysPut(maker, life.output, life.output.Address, loop) || holder.Storage != ir.Local && l.callsAnyIn(loop) && l.callsUnseen(loop.Span) {
 			continue
 		}
-		kind := roleNames[life.output.Role]
-		maker.pass.Report(maker.outerFinding(fmt.Sprintf("each pass of the loop makes a new %s in %s, and none is freed there", kind, checks.Quote(holder.Span)),
-			fmt.Sprintf("Libraries run out of them. Make the %s once before the loop, or free it in each pass.", kind)))
+		life.reportPile(holder)
 	}
+}
+
+func (l *life) reportPile(holder *ir.Variable) {
+	kind := roleNames[l.output.Role]
+	l.maker.pass.Report(l.maker.outerFinding(fmt.Sprintf("each pass of the loop makes a new %s in %s, and none is freed there", kind, checks.Quote(holder.Span)),
+		fmt.Sprintf("Libraries run out of them. Make the %s once before the loop, or free it in each pass.", kind)))
+}
+
+// droppedByCallee returns the local variable of a callee that holds the handle and is given only to calls of MPI that do not free it, or nil.
+func (l *life) droppedByCallee() *ir.Variable {
+	routine, local := l.maker.Site.Routine, rootOf(l.output.Expr)
+	if l.maker.direct() || local == nil || local.Storage != ir.Local || local.Attributes.Has(ir.ByReference|ir.Overlaid) ||
+		local == routine.Scope.Declarations().Result || isNamedInside(routine, local) {
+		return nil
+	}
+	callee, named := &layout{Layout: ir.LayoutOf(l.maker.trace.BodyOf(routine))}, false
+	for variable, mentions := range callee.Mentions {
+		if !ir.SameVariable(variable, local) {
+			continue
+		}
+		named = true
+		if slices.ContainsFunc(mentions, func(name *ir.Name) bool { return !callee.lendsToMPI(name) }) {
+			return nil
+		}
+	}
+	if !named || local.Scope.Kind == ir.RoutineScope && local.Scope != routine.Scope {
+		return nil
+	}
+	return local
+}
+
+// lendsToMPI reports whether a mention is an argument of a call of MPI that frees nothing.
+func (l *layout) lendsToMPI(name *ir.Name) bool {
+	_, user := l.userOf(name)
+	call, isCall := user.(*ir.Call)
+	if !isCall {
+		return false
+	}
+	procedure := mpi.Find(call.External)
+	return procedure != nil && !procedure.Is(mpi.Frees|mpi.Converts)
 }
 
 // freesVariable reports whether a loop frees whatever the handle's variable holds, as it may do for the pass before.
@@ -205,5 +247,7 @@ func (all *lives) freesVariable(life *life, inLoop func(use) bool) bool {
 
 // feedsItsSuccessor reports whether a handle is made from the one that it replaces, as in a type of many dimensions.
 func (all *lives) feedsItsSuccessor(life *life) bool {
-	return slices.ContainsFunc(life.maker.Args, func(arg flow.MPIArg) bool { return arg.In && arg.Expr != nil && rootOf(arg.Expr) == life.holder() })
+	return slices.ContainsFunc(life.maker.Args, func(arg flow.MPIArg) bool {
+		return arg.In && arg.Expr != nil && rootOf(arg.Expr) == rootOf(life.output.Expr)
+	})
 }

@@ -30,6 +30,8 @@ func checkArguments(pass *checks.Pass, trace *flow.Trace) {
 				u.checkValues(arg)
 			}
 		}
+		u.checkInPlace()
+		u.checkShiftedPeers()
 	}
 }
 
@@ -143,7 +145,7 @@ func (u use) isNeverSet(variable *ir.Variable) bool {
 			return false
 		}
 	}
-	return !l.isAssigned(variable) && !l.hasInternals(variable) && !variable.Attributes.Has(ir.Implicit)
+	return !l.isAssigned(variable) && !isNamedInside(u.trace.Routine, variable) && !variable.Attributes.Has(ir.Implicit)
 }
 
 func (u use) complainOfOperator(operator string) complaint {
@@ -167,8 +169,11 @@ func (u use) complainOfRank(role mpi.Role, value *flow.Value) complaint {
 			what: fmt.Sprint(value.Int), doubtful: role != mpi.Root,
 			help: "Ranks start at 0. Write `MPI_PROC_NULL` or `MPI_ANY_SOURCE` by name: their numbers differ between libraries.",
 		}
-	case value.Answers(flow.SizeQuery) && (value.X.IsConstant("MPI_COMM_WORLD") && u.Is(mpi.OneSided) || value.X == u.Value(mpi.Comm) && !u.mentionsIntercommunicators()):
-		return complaint{what: "the number of ranks", help: "Ranks start at 0, so the last is one less than that."}
+	case u.isRankCount(value):
+		return complaint{what: "the number of ranks", help: lastRankHelp}
+	case value.Kind == flow.Iteration && u.isRankCount(value.Y) && u.direct() && u.event.Loop != nil && u.event.Loop.Last == value.Y &&
+		u.trace.Implies(u.event.Loop.Entered, u.event.When):
+		return complaint{what: "the number of ranks in the loop's last pass", help: lastRankHelp}
 	case value.Kind == flow.Number && value.Int > 0 && u.hasOneRank(u.Value(mpi.Comm)):
 		return complaint{what: fmt.Sprintf("%d, in a communicator of one rank", value.Int), help: "A split whose color is the rank leaves every rank alone; the rank belongs in `key`."}
 	case value.IsConstant("MPI_ANY_SOURCE") && role != mpi.Source:
@@ -177,6 +182,14 @@ func (u use) complainOfRank(role mpi.Role, value *flow.Value) complaint {
 		return complaint{what: "`MPI_ANY_TAG`", help: u.signatureHelp()}
 	}
 	return complaint{}
+}
+
+const lastRankHelp = "Ranks start at 0, so the last is one less than that."
+
+// isRankCount reports whether a value is the size of the group that the call's peers are in.
+func (u use) isRankCount(value *flow.Value) bool {
+	return value.Answers(flow.SizeQuery) &&
+		(value.X.IsConstant("MPI_COMM_WORLD") && u.Is(mpi.OneSided) || value.X == u.Value(mpi.Comm) && !u.mentionsIntercommunicators())
 }
 
 func (u use) hasOneRank(comm *flow.Value) bool {
@@ -211,8 +224,6 @@ func complainOfTag(role mpi.Role, value *flow.Value) complaint {
 func (u use) complainOfAddress(arg *flow.MPIArg, address *flow.Value) complaint {
 	object := address.Object()
 	switch {
-	case address.IsConstant("MPI_IN_PLACE") && arg.Role.IsBuffer() && !u.Is(mpi.Collective):
-		return complaint{what: "`MPI_IN_PLACE`", help: "Only collectives with two buffers take it."}
 	case !u.follows(arg):
 	case address.IsNumber(0) && u.inFortran():
 		return complaint{what: nameOf(arg.Expr) + ", which is not allocated", help: "Allocate it first."}

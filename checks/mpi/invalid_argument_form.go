@@ -87,7 +87,11 @@ func (u use) checkFortranType(arg *flow.MPIArg) {
 	}
 	switch variable := flow.VariableOf(arg.Expr); {
 	case variable != nil && variable.Attributes.Has(ir.Implicit) && strings.HasPrefix(variable.Name, "mpi_"):
-		// It is one of MPI's constants, from an include that was not followed.
+		// It is one of MPI's constants, which an include that was not followed may declare.
+		if scope := u.Site.Routine.Scope; mpi.HandleNamed(mpi.Canonical(variable.Name)) != mpi.Plain && !u.pass.Binder.Imports(scope, "mpi") &&
+			!u.pass.Binder.MaySupply(scope, variable.Name) && !slices.ContainsFunc(u.layout().Mentions[variable], u.layout().maySet) {
+			report("not declared, so implicit typing makes a variable of it", "Add `use mpi` or `include 'mpif.h'` to the routine.", nil)
+		}
 	case arg.Role == mpi.Status && variable != nil && isBuiltIn(typ) && !variable.Attributes.Has(ir.ByReference|ir.Overlaid) && !strings.HasPrefix(variable.Name, "mpi_"):
 		report("a scalar", "MPI writes `MPI_STATUS_SIZE` integers there. Declare an array of that size, or pass `MPI_STATUS_IGNORE`.", u.repairStatus(arg))
 	case arg.Role == mpi.Status && arg.Array && typ.Kind == ir.Array && len(typ.Dims) == 1 && variable != nil && isStatusSize(typ.Dims[0].Upper) &&
@@ -124,10 +128,7 @@ func (u use) checkIndirection(arg *flow.MPIArg) {
 	if transfer.Type == nil || u.ignores(arg) {
 		return
 	}
-	expr := arg.Expr
-	for cast, isCast := expr.(*ir.Cast); isCast; cast, isCast = expr.(*ir.Cast) {
-		expr = cast.X
-	}
+	expr := ir.WithoutCasts(arg.Expr)
 	held, element := u.dataType(expr), u.describe(transfer.Type.Value).element
 	if element == nil || transfer.Count != nil && transfer.Count.Value.IsNumber(0) {
 		return

@@ -179,9 +179,8 @@ func (l *layout) isAssigned(variable *ir.Variable) bool {
 	})
 }
 
-// hasInternals reports whether routines inside this one, which may be called out of sight, name a variable.
-func (l *layout) hasInternals(variable *ir.Variable) bool {
-	routine := l.trace.Routine
+// isNamedInside reports whether a routine's internal procedures, which may be called out of sight, name a variable.
+func isNamedInside(routine *ir.Routine, variable *ir.Variable) bool {
 	return slices.ContainsFunc(routine.Unit().Routines, func(inner *ir.Routine) bool {
 		return inner.Scope.Parent == routine.Scope && inner.Body != nil && inner.Body.Mentions(ir.KeyOf(variable.Name))
 	})

@@ -70,6 +70,7 @@ func (r *requests) advance(u use) {
 	switch {
 	case u.Procedure == mpi.Omitted || len(u.Args) < len(u.Params):
 		r.endWhere(u, func(op *operation) bool { return u.direct() || !r.isLocal(op.slot) || mayReach(u, op) })
+	case u.Is(mpi.Tests) && r.ignoresFlag(u):
 	case u.completes():
 		r.endWhere(u, func(op *operation) bool { return op.slot != nil && r.mayComplete(u, op) })
 	case u.Is(mpi.Epoch) && u.Name != "MPI_Win_lock" && u.Name != "MPI_Win_lock_all" && u.Name != "MPI_Win_start", u.Name == "MPI_Win_free":
@@ -79,6 +80,17 @@ func (r *requests) advance(u use) {
 	case u.Is(starting|mpi.OneSided) && len(r.operations) < maxOperations:
 		r.start(u)
 	}
+}
+
+// ignoresFlag reports whether a test is made once, and nothing looks at whether it has completed anything.
+func (r *requests) ignoresFlag(u use) bool {
+	flag := u.Arg(mpi.Flag)
+	if flag == nil || !u.direct() || u.event.Loop != nil || r.JumpsBack {
+		return false
+	}
+	variable := rootOf(flag.Expr)
+	return variable != nil && variable.Storage == ir.Local && len(r.Mentions[variable]) == 1 &&
+		!slices.ContainsFunc(r.Mentions[rootOf(u.Arg(mpi.Request).Expr)], func(name *ir.Name) bool { return !r.lendsToMPI(name) })
 }
 
 // mayBeSameHandle tells apart only handles that were made in sight.

@@ -1,6 +1,7 @@
 package mpi
 
 import (
+	"cmp"
 	"fmt"
 
 	"offlint/checks"
@@ -24,7 +25,7 @@ func (u use) checkMembers() {
 		if element == nil {
 			continue
 		}
-		if member := members[index]; member != nil {
+		if member := cmp.Or(members[index], offsetMember(offsets[index])); member != nil {
 			typ := u.pass.Binder.VarType(member).Element()
 			if verdict := u.fit(typ, element, flow.Transfer{}); verdict != suits {
 				finding := u.finding(name.Span, fmt.Sprintf("the member %s holds %s, but its block is described as `%s`", checks.Quote(member.Span), typeName(typ), element.Name),
@@ -140,12 +141,24 @@ func (u use) locatedMembers(array *ir.Variable) map[int64]*ir.Variable {
 		if _, again := members[index]; !known || again {
 			return nil
 		}
-		members[index] = nil
-		if member, isMember := flow.WithoutSubscripts(location).(*ir.Member); isMember {
-			members[index] = member.Field
-		}
+		members[index] = memberIn(location)
 	}
 	return members
+}
+
+// offsetMember returns the member that offsetof is asked about, or nil.
+func offsetMember(offset ir.Expr) *ir.Variable {
+	if asked, isOpaque := ir.WithoutCasts(offset).(*ir.Opaque); isOpaque && len(asked.Operands) == 1 && isAddressOf(asked.Operands[0]) {
+		return memberIn(baseOf(asked.Operands[0]))
+	}
+	return nil
+}
+
+func memberIn(location ir.Expr) *ir.Variable {
+	if member, isMember := flow.WithoutSubscripts(location).(*ir.Member); isMember {
+		return member.Field
+	}
+	return nil
 }
 
 // sumOfSizes evaluates a displacement that is worked out by hand.

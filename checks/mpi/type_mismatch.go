@@ -9,6 +9,7 @@ import (
 	"offlint/checks"
 	"offlint/internal/flow"
 	"offlint/internal/ir"
+	"offlint/internal/link"
 	"offlint/internal/runtimes/mpi"
 )
 
@@ -97,8 +98,10 @@ func (u use) judge(transfer flow.Transfer, element *mpi.Predefined) (*ir.Type, f
 		}
 		expr = cast.X
 	}
-	types = append(types, u.dataType(expr))
-	if stored := u.storedType(transfer.Buffer.Address); !u.direct() && stored == nil {
+	if own := u.dataType(expr); own.Kind != ir.UnknownType || u.direct() {
+		types = append(types, own)
+	}
+	if stored := cmp.Or(u.storedType(transfer.Buffer.Address), u.passedType(expr)); !u.direct() && stored == nil {
 		return nil, suits // the callee has been judged by what it knows itself
 	} else if stored != nil && (!u.direct() || types[len(types)-1].Kind == ir.Void) {
 		types = append(types, stored)
@@ -127,6 +130,22 @@ func (u use) storedType(address *flow.Value) *ir.Type {
 	}
 	if variable := address.Place.Var; variable != nil {
 		return u.pass.Binder.VarType(variable).Element()
+	}
+	return nil
+}
+
+// passedType returns the type of the elements that the routine passes for a callee's buffer which has none of its own, or nil.
+func (u use) passedType(buffer ir.Expr) *ir.Type {
+	name, isName := buffer.(*ir.Name)
+	call, _ := u.layout().nodeOf(u.event).(*ir.Call)
+	if kind := u.dataType(buffer).Kind; u.direct() || u.event.Via.Next != nil || !isName || call == nil || kind != ir.Void && kind != ir.UnknownType {
+		return nil
+	}
+	params := u.event.Via.Callee.Scope.Declarations().Params
+	for index, arg := range link.ArgumentsOf(call.Args, params) {
+		if arg != nil && params[index] == name.Var && !hasCast(arg) {
+			return u.dataType(arg)
+		}
 	}
 	return nil
 }
@@ -195,7 +214,8 @@ func (u use) mayCountBytes(transfer flow.Transfer, elementBytes int) bool {
 
 // coversHalf reports whether a count of reals leaves out half of a complex number.
 func (u use) coversHalf(transfer flow.Transfer) bool {
-	return transfer.Count != nil && transfer.Count.Value.Kind == flow.Number && transfer.Count.Value.Int%2 == 1 &&
+	isOdd := transfer.Count != nil && transfer.Count.Value.Kind == flow.Number && transfer.Count.Value.Int%2 == 1
+	return (isOdd || u.direct() && countsElements(transfer)) &&
 		transfer.Type.Value.Kind == flow.Constant && u.describe(transfer.Type.Value).element.Parts == 1
 }
 

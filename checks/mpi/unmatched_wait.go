@@ -71,7 +71,7 @@ func checkWaits(pass *checks.Pass, trace *flow.Trace) {
 
 func (r *requests) isFilledOnlyByMPI(u use, slot *flow.Value) bool {
 	holder, object := r.holderOf(u, slot), slot.Object()
-	if r.strays(holder) || r.isPassed(object) || object.Container || slot.Place.Parent != nil || r.hasInternals(holder) || r.JumpsBack {
+	if r.strays(holder) || r.isPassed(object) || object.Container || slot.Place.Parent != nil || isNamedInside(r.trace.Routine, holder) || r.JumpsBack {
 		return false
 	}
 	if object.Kind == flow.Own && r.isAssigned(holder) || object.Kind == flow.Allocation && r.isAllocatedWithValues(object) {
@@ -162,6 +162,12 @@ func (l *layout) isSkippedIn(node ir.Syntax, loop *ir.Loop) (skipped bool) {
 		switch x := inner.(type) {
 		case *ir.If:
 			skipped = skipped || l.within(node, x.Then) || x.Else != nil && l.within(node, x.Else)
+		case *ir.Conditional:
+			skipped = skipped || l.within(node, x.Then) || l.within(node, x.Else)
+		case *ir.Binary:
+			skipped = skipped || (x.Op == ir.And || x.Op == ir.Or) && l.within(node, x.Y)
+		case *ir.Switch:
+			skipped = skipped || l.within(node, x)
 		case *ir.Jump:
 			skipped = skipped || x.Kind == ir.Continue && x.Span.Start < node.Pos().Start && l.loopsAround(x)[0] == loop
 		}

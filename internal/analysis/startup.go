@@ -156,7 +156,7 @@ func (g *graph) calling(names []string) []*node {
 	})
 }
 
-func isAnswer(value *flow.Value) bool { return value.Kind == flow.Answer }
+func isAnswer(value *flow.Value) bool { return value.Kind == flow.Answer || value.IsNeighbour() }
 
 func (s *startup) Settings(variable *ir.Variable) []flow.Setting { return s.settings()[variable] }
 

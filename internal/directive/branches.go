@@ -57,7 +57,7 @@ func (o Omissions) Mending(f *Fault) source.Span {
 		return o.withSurplus(d, +1)
 	case MissingEnd:
 		return o.withSurplus(d, -1)
-	case MissingLoop, CollapseTooDeep:
+	case MissingLoop, UncountedLoop, CollapseTooDeep:
 		return o.first(func(hole source.Span) bool { return touches(hole, d.Span.Through(f.Governed)) && holdsLoop(hole) })
 	case MissingStatement:
 		return o.first(func(hole source.Span) bool { return touches(hole, d.Span) })

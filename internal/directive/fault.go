@@ -19,9 +19,11 @@ const (
 	UnbalancedEnd                         // it closes nothing; Expected is the end of the innermost open region, if any
 	MissingEnd                            // Expected is the end directive
 	MissingLoop
+	UncountedLoop    // a while loop follows a loop directive
 	MissingStatement // nothing follows that it could govern
 	CollapseTooDeep  // Depth is that of the nest
 	Malformed        // the directive's Flaw says how
+	WrongMapType     // Found is misspelt, or moves data the other way than its directive
 )
 
 // Fault is something that makes a directive invalid.
@@ -63,6 +65,7 @@ func (c *construct) check(d *ir.Directive, language ir.Language) (faults []Fault
 		if d.Unread != nil && clause.Span.Start > d.Unread.Span.Start {
 			break // these words may be no clauses at all
 		}
+		faults = append(faults, checkMapType(d, clause)...)
 		if c.takes(clause.Name) && (!d.IsEnd || endClauses.has(clause.Name)) || isExtension(d, clause) || tolerated[d.Name].has(clause.Name) {
 			continue
 		}

@@ -17,6 +17,11 @@ func checkLoop(d *ir.Directive, stmt ir.Stmt) []Fault {
 		fault.Governed = stmt.Pos()
 		return []Fault{fault}
 	}
+	if loop, isLoop := stmt.(*ir.Loop); isLoop && isWhile(loop) && d.Clause(ir.Seq) == nil {
+		fault := faultIn(d, UncountedLoop)
+		fault.Governed = stmt.Pos()
+		return []Fault{fault}
+	}
 	collapse := d.Clause(ir.Collapse)
 	if d.Family == ir.CUF {
 		collapse = d.Argument
@@ -28,6 +33,15 @@ func checkLoop(d *ir.Directive, stmt ir.Stmt) []Fault {
 		return []Fault{{Kind: CollapseTooDeep, Directive: d, Span: collapse.Span, Found: collapse.Name, Depth: depth, Governed: stmt.Pos()}}
 	}
 	return nil
+}
+
+// isWhile leaves out a C for with any part of a counter, and a loop whose head is a macro or was not read.
+func isWhile(loop *ir.Loop) bool {
+	switch loop.Cond.(type) {
+	case *ir.Opaque, *ir.Call:
+		return false
+	}
+	return loop.Kind == ir.DoWhile || loop.Kind == ir.While && loop.Init == nil && loop.Post == nil
 }
 
 // nestDepth counts the loops of the deepest nest, with whatever code between them.

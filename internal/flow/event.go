@@ -336,7 +336,7 @@ func (e *evaluator) emit(event Event) *Event {
 
 // repeats reports whether an access would only say again what the last one to the object said.
 func (e *evaluator) repeats(kind EventKind, target *Value, work *Event, when Cond) bool {
-	if target.Object().inTransit && target.Part && work == nil {
+	if target.Object().inTransit && target.X != nil && work == nil {
 		return false
 	}
 	last := target.Object().lastAccess[kind]

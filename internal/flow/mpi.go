@@ -233,10 +233,7 @@ func (e *evaluator) receive(address, value *Value) {
 
 // DataType returns the type of the elements that a buffer argument stands for, as far as the expression shows it.
 func DataType(binder *link.Binder, buffer ir.Expr) *ir.Type {
-	for cast, isCast := buffer.(*ir.Cast); isCast; cast, isCast = buffer.(*ir.Cast) {
-		buffer = cast.X
-	}
-	typ := binder.TypeOf(buffer)
+	typ := binder.TypeOf(ir.WithoutCasts(buffer))
 	if typ.Kind == ir.Pointer {
 		typ = binder.Resolve(typ.Elem)
 	}

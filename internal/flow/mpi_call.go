@@ -158,3 +158,6 @@ func (c *MPICall) MayComplete(started *MPICall) bool {
 	}
 	return given.Array || at.X.Kind != Number || kept.X.Kind != Number || at.X == kept.X
 }
+
+// IsNeighbour reports whether a value is the rank of a neighbour in a Cartesian grid.
+func (v *Value) IsNeighbour() bool { return v.Kind == Result && v.Call().Name == "MPI_Cart_shift" }

@@ -104,5 +104,5 @@ func isWorthKeeping(value *Value) bool {
 	if value.Kind == Operation || value.Kind == Choice {
 		return isWorthKeeping(value.X) || isWorthKeeping(value.Y)
 	}
-	return value.Kind == Answer || isHandle(value) || value.Kind == Constant && mpi.MayBeConstant(value.Text)
+	return value.Kind == Answer || isHandle(value) || value.IsNeighbour() || value.Kind == Constant && mpi.MayBeConstant(value.Text)
 }

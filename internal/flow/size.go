@@ -329,6 +329,9 @@ func (e *evaluator) measure(address *Value) {
 			return
 		}
 		typ := e.Binder.VarType(variable)
+		if typ.Kind != ir.Array && e.holdsElements(typ) {
+			return
+		}
 		object.InElements, object.Element, object.Size = true, e.typeSize(typ), one
 		if typ.Kind == ir.Array {
 			object.Bounds, object.Element = e.declaredBounds(typ), e.typeSize(typ.Elem)

@@ -28,10 +28,21 @@ const (
 	NullLiteral // nullptr and NULL
 )
 
+// IntForm is the type that a C or C++ integer literal has by its spelling.
+type IntForm uint8
+
+// The forms. A suffix may give both UnsignedInt and LongInt.
+const (
+	UnsignedInt IntForm = 1 << iota
+	LongInt
+	CharacterInt
+)
+
 // Literal is a constant.
 type Literal struct {
 	Node
 	Kind LiteralKind
+	Form IntForm
 	Int  int64  // of an integer; 0 or 1 for a logical
 	Text string // a string's content, or a real's spelling
 }

@@ -198,6 +198,8 @@ func (b *Binder) lookupIn(outer found, name string) found {
 	path := outer.outside
 	if outer.inner != nil {
 		f, path = b.lookupInNamespace(outer.inner, name), outer.inner.path
+	} else if isSpecialised(outer.symbols) {
+		return found{dependent: true}
 	} else if record := b.recordOf(outer); record != nil {
 		f, path = b.expand(content{symbols: b.member(record, name)}), []string{record.Name}
 	} else if alias := first[*ir.TypeAlias](outer.symbols); alias != nil {
@@ -210,6 +212,17 @@ func (b *Binder) lookupIn(outer found, name string) found {
 		f.outside, f.dependent = append(slices.Clip(path), name), outer.dependent
 	}
 	return f
+}
+
+// isSpecialised reports whether a name has several class templates, between which only its arguments choose.
+func isSpecialised(symbols []ir.Symbol) bool {
+	count := 0
+	for record := range each[*ir.Record](symbols) {
+		if record.Template && record.Scope != nil {
+			count++
+		}
+	}
+	return count > 1
 }
 
 func (b *Binder) recordOf(f found) *ir.Record {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"offlint/internal/ir"
+	"offlint/internal/lists"
 )
 
 // TypeOf returns the resolved type of a bound expression, or ir.Unknown.
@@ -30,12 +31,13 @@ func (b *Binder) typeIn(scope *ir.Scope, expr ir.Expr) *ir.Type {
 	case *ir.Unary:
 		return b.unaryType(e.Op, b.typeIn(scope, e.X))
 	case *ir.Binary:
-		return binaryType(e.Op, b.typeIn(scope, e.X), b.typeIn(scope, e.Y))
-	case *ir.Conditional:
-		if t := b.typeIn(scope, e.Then); t.Kind != ir.UnknownType && t != nullType {
-			return t
+		t := binaryType(e.Op, b.typeIn(scope, e.X), b.typeIn(scope, e.Y))
+		if t.Kind == ir.Integer && 0 < t.Bytes && t.Bytes < intType.Bytes && !b.inFortran(scope, e) {
+			return intType
 		}
-		return b.typeIn(scope, e.Else)
+		return t
+	case *ir.Conditional:
+		return commonType(b.typeIn(scope, e.Then), b.typeIn(scope, e.Else))
 	case *ir.Assign:
 		return b.TypeOf(e.Target)
 	case *ir.Call:
@@ -73,11 +75,13 @@ func (b *Binder) literalType(e *ir.Literal, scope *ir.Scope) *ir.Type {
 	case inFortran:
 		return characterType
 	case e.Kind == ir.IntLiteral:
-		return intType
+		return intLiteralTypes[e.Form]
 	case e.Kind == ir.StringLiteral:
 		return stringType
 	case strings.HasSuffix(e.Text, "f") || strings.HasSuffix(e.Text, "F"):
 		return floatType
+	case strings.HasSuffix(e.Text, "l") || strings.HasSuffix(e.Text, "L"):
+		return longDoubleType
 	}
 	return doubleType
 }
@@ -177,7 +181,7 @@ func binaryType(op ir.Op, x, y *ir.Type) *ir.Type {
 	case op == ir.OtherOp:
 		return ir.Unknown
 	case isCppAddress(x) && isCppAddress(y):
-		return sizeType
+		return longType
 	case isCppAddress(x):
 		return pointerTo(x.Elem)
 	case isCppAddress(y):
@@ -191,6 +195,17 @@ func binaryType(op ir.Op, x, y *ir.Type) *ir.Type {
 // isCppAddress tells a pointer, or an array that decays to one, from a Fortran array.
 func isCppAddress(t *ir.Type) bool {
 	return t.Kind == ir.Pointer || t.Kind == ir.Array && t.Scope != nil && !isFortran(t.Scope)
+}
+
+// commonType is that of a choice between two values.
+func commonType(x, y *ir.Type) *ir.Type {
+	if wider := widerOf(x, y); wider != ir.Unknown {
+		return wider
+	}
+	if x.Kind == ir.UnknownType || x == nullType {
+		return y
+	}
+	return x
 }
 
 func widerOf(x, y *ir.Type) *ir.Type {
@@ -251,6 +266,10 @@ func (b *Binder) outsideResultType(call *ir.Call) *ir.Type {
 		switch call.External {
 		case "at", "front", "back", "value":
 			return elementOf(b.TypeOf(call.Receiver))
+		case "size", "length":
+			if t := b.TypeOf(call.Receiver); t.Record == nil && slices.Contains(sized, lists.Last(t.Path)) {
+				return sizeType
+			}
 		case "data", "get":
 			if element := elementOf(b.TypeOf(call.Receiver)); element.Kind != ir.UnknownType {
 				return pointerTo(element)

@@ -18,6 +18,13 @@ var (
 	doubleType    = &ir.Type{Kind: ir.Real, Bytes: 8}
 	stringType    = pointerTo(&ir.Type{Kind: ir.Character, Bytes: 1, Const: true})
 	nullType      = pointerTo(ir.Unknown)
+
+	longType        = &ir.Type{Kind: ir.Integer, Bytes: 8}
+	longDoubleType  = &ir.Type{Kind: ir.Real, Bytes: 16}
+	intLiteralTypes = [...]*ir.Type{
+		0: intType, ir.UnsignedInt: {Kind: ir.Integer, Bytes: 4, Unsigned: true}, ir.LongInt: longType,
+		ir.UnsignedInt | ir.LongInt: sizeType, ir.CharacterInt: {Kind: ir.Character, Bytes: 1},
+	}
 )
 
 func pointerTo(t *ir.Type) *ir.Type { return &ir.Type{Kind: ir.Pointer, Elem: t} }
@@ -190,6 +197,9 @@ func deduced(v *ir.Variable, value *ir.Type) *ir.Type {
 
 // holders are the standard templates whose first argument is what [], * and -> give.
 var holders = []string{"vector", "array", "unique_ptr", "shared_ptr", "span", "deque", "list", "optional", "valarray"}
+
+// sized are the standard containers whose size is a size_t.
+var sized = []string{"vector", "array", "span", "deque", "list", "valarray", "string", "string_view", "map", "set", "unordered_map", "unordered_set"}
 
 // elementOf returns what subscripting, dereferencing or iterating over a resolved C++ type gives.
 func elementOf(t *ir.Type) *ir.Type {

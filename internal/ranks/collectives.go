@@ -74,7 +74,10 @@ func (c *comparison) compare(a, b *side) {
 	var uneven []Fault
 	for _, step := range a.calls {
 		if twin := a.twins[step.Event]; twin != nil && step.Rank.open.Overlap(step.open, twin.open) {
-			c.compareArguments(step, twin)
+			// Tests of the rank that are left open may well keep the two apart.
+			if step.follows(twin.open) || twin.follows(step.open) {
+				c.compareArguments(step, twin)
+			}
 			uneven = append(uneven, comparePasses(step, twin)...)
 			uneven = append(uneven, compareExits(step, twin)...)
 		}

@@ -97,7 +97,7 @@ func IsVeil(event *flow.Event) bool {
 
 func mayHoldRank(value *flow.Value) bool {
 	return value.Involves(func(part *flow.Value) bool {
-		return part.Answers(flow.RankQuery) || part.Kind == flow.Initial && flow.IsLasting(part.Place.Var)
+		return askedComm(part) != nil || part.Kind == flow.Initial && flow.IsLasting(part.Place.Var)
 	})
 }
 
@@ -157,6 +157,8 @@ type Job struct {
 // Base is a communicator whose ranks a routine tells apart.
 type Base struct {
 	name commName
+	// direction is that of a Cartesian grid along which the ranks lie.
+	direction int64
 	// Query is where the rank is asked for; it may be nil in a main program.
 	Query *flow.Site
 }
@@ -166,8 +168,8 @@ func (s *Study) In(startup flow.Startup) *Job {
 	job := &Job{Study: s, startup: startup, searched: map[valueKey]bool{}, comms: map[valueKey]commName{}}
 	for _, subject := range s.subjects {
 		job.eachQuery(subject, scope{}, func(query *flow.Value, in scope) {
-			for comm := job.commOf(query.X, in); ; comm = job.commOf(comm.split.Value(mpi.Comm), in) {
-				job.addBase(Base{comm, query.GivenAt()})
+			for comm := job.commOf(askedComm(query), in); ; comm = job.commOf(comm.split.Value(mpi.Comm), in) {
+				job.addBase(Base{comm, directionOf(query), query.GivenAt()})
 				if comm.split == nil {
 					return
 				}
@@ -184,7 +186,7 @@ func (s *Study) In(startup flow.Startup) *Job {
 }
 
 func (j *Job) addBase(base Base) {
-	known := slices.ContainsFunc(j.bases, func(other Base) bool { return other.name == base.name })
+	known := slices.ContainsFunc(j.bases, func(other Base) bool { return other.name == base.name && other.direction == base.direction })
 	if !known && base.name != (commName{}) && base.name.constant != "MPI_COMM_SELF" && len(j.bases) < maxBases {
 		j.bases = append(j.bases, base)
 	}
@@ -240,7 +242,7 @@ func (j *Job) eachQuery(value *flow.Value, in scope, visit func(*flow.Value, sco
 			return false
 		}
 		j.searched[key] = true
-		if part.Answers(flow.RankQuery) {
+		if askedComm(part) != nil {
 			visit(part, in)
 		}
 		// The tests of the routine itself are all among its subjects.

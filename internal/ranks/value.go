@@ -67,6 +67,9 @@ func (r *Rank) know(value *flow.Value, in scope) known {
 	case flow.Initial:
 		return r.initial(value, in)
 	case flow.Result:
+		if value.IsNeighbour() {
+			return r.neighbour(value, in)
+		}
 		if in.setup == nil && value.Call().Is(mpi.Uniform) {
 			return r.cast(symbol{value: value})
 		}

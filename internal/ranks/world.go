@@ -25,6 +25,8 @@ type World struct {
 	inputs []testKey
 	// highest is the greatest literal rank that the code names.
 	highest int
+	// hasGrid says that some rank asks for its neighbours.
+	hasGrid bool
 }
 
 // setting is what tells one World of a routine from another.
@@ -33,6 +35,8 @@ type setting struct {
 	size int
 	// apart takes the symbols for different ranks, and not all for the first.
 	apart bool
+	// periodic closes the row of a Cartesian grid into a ring.
+	periodic bool
 	// outcomes has a bit for each of the inputs.
 	outcomes uint
 }
@@ -179,7 +183,10 @@ func (j *Job) faultsAt(first *World, find func(*World) []Fault) (faults []Fault)
 		}
 		found := find(w)
 		if inputs = max(inputs, len(w.inputs)); len(found) > 0 && len(w.symbols) > 0 {
-			found = common(found, find(j.newWorld(setting{w.base, w.size, true, outcomes})))
+			found = common(found, find(j.newWorld(setting{base: w.base, size: w.size, outcomes: outcomes, apart: true})))
+		}
+		if len(found) > 0 && w.hasGrid {
+			found = common(found, find(j.newWorld(setting{base: w.base, size: max(w.size, smallestRing), outcomes: outcomes, periodic: true})))
 		}
 		for _, fault := range found {
 			if !slices.ContainsFunc(faults, fault.sameAs) {

@@ -15,7 +15,7 @@ const (
 var (
 	// MPIStarters initialise MPI, and RankSources give a rank.
 	MPIStarters = []string{"MPI_Init", "MPI_Init_thread", "PMPI_Init", "PMPI_Init_thread"}
-	RankSources = []string{"MPI_Comm_rank", "PMPI_Comm_rank", "MPI_Comm_size"}
+	RankSources = []string{"MPI_Comm_rank", "PMPI_Comm_rank", "MPI_Comm_size", "MPI_Cart_shift"}
 	// PartitionQueries ask whether a SYCL device can be split.
 	PartitionQueries = []string{"partition_max_sub_devices", "partition_properties", "partition_affinity_domains"}
 	// DeviceCounters ask how many devices there are.

@@ -92,8 +92,10 @@ func (t *Table) Signals(name ir.NameKey, syclInSight bool) bool {
 			return true
 		}
 	}
-	return false
+	return syclInSight && (name == subDeviceKey || name == deviceListKey)
 }
+
+var subDeviceKey, deviceListKey = ir.KeyOf(SubDeviceMaker), ir.KeyOf(DeviceLister)
 
 func (r *Row) signals(syclInSight bool) bool {
 	if r.Does == NumbersThread || r.Does == Aborts || r.Does == Names || r.Does == Forwards || r.Does == CountsDevices {

@@ -31,6 +31,8 @@ type Access struct {
 	consumed bool
 	// lane is the gang loop that it is in, or whose reduction it is.
 	lane *Axis
+	// order rises from one access of a kernel to the next.
+	order int
 }
 
 // Root returns the variable that the data belongs to, as the kernel's own text names it.
@@ -78,7 +80,8 @@ func (w *walker) record(expr ir.Expr, p *place, write bool) *Access {
 	if w.accesses[p.storage] == nil {
 		w.storages = append(w.storages, p.storage)
 	}
-	x := &Access{Expr: expr, Call: w.frame.entry, Write: write, place: p, context: w.context, lane: w.lane}
+	w.recorded++
+	x := &Access{Expr: expr, Call: w.frame.entry, Write: write, place: p, context: w.context, lane: w.lane, order: w.recorded}
 	w.accesses[p.storage] = append(w.accesses[p.storage], x)
 	return x
 }

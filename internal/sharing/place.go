@@ -2,6 +2,7 @@ package sharing
 
 import (
 	"slices"
+	"strings"
 
 	"offlint/internal/ir"
 	"offlint/internal/runtimes"
@@ -11,6 +12,12 @@ import (
 type storage struct {
 	root *ir.Variable
 	path string
+}
+
+// holds reports whether another storage is a member of this one, and not behind a pointer.
+func (s storage) holds(other storage) bool {
+	rest, extends := strings.CutPrefix(other.path, s.path)
+	return s.root == other.root && extends && strings.HasPrefix(rest, ".") && !strings.ContainsAny(rest, "*'")
 }
 
 // place is some elements of a storage. It is immutable.

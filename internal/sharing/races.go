@@ -17,6 +17,8 @@ type Accumulation struct {
 	Binned bool
 	// Reducible says that the loop does nothing else with the total, so that a reduction would mend it.
 	Reducible bool
+	// Fellows are the loop's other updates of the array that are not atomic, and may meet this one.
+	Fellows []*Access
 	// Unmapped is the target construct, if it would keep a scalar total to itself.
 	Unmapped *ir.Directive
 }
@@ -118,7 +120,7 @@ func (w *walker) judge(x *Access, before, after []*Access) *Axis {
 				racing, binned = append(racing, axis), binned || meets != always
 			}
 		case meets == always && !x.lock.IsValid():
-			if w.findRecurrence(x, before, axis) || w.findTemporary(x, after, axis) {
+			if w.findRecurrence(x, before, axis) || w.findTemporary(x, slices.Concat(after, w.laterOverlapping(x)), axis) {
 				return axis
 			}
 		}
@@ -138,6 +140,9 @@ func (w *walker) judge(x *Access, before, after []*Access) *Axis {
 		return other.within(racing[0]) && other.Operator != x.Operator && other.Operator != Combined && !isCompared(other, x, after)
 	})
 	total := Accumulation{Access: x, Axes: racing, Binned: binned, Reducible: reducible}
+	total.Fellows = slices.DeleteFunc(slices.Concat(before, after), func(other *Access) bool {
+		return !other.within(racing[0]) || other.Operator != x.Operator || other.atomic || other.Clause != nil || differ(x, other)
+	})
 	if w.model == OpenMP && w.region != racing[0].Directive && w.region != racing[0].Teams && !w.isMapped(x.root) {
 		total.Unmapped = w.region
 	}
@@ -185,6 +190,21 @@ func (w *walker) accumulatesAlong(x *Access, axis *Axis, meets meeting) bool {
 		return w.repeats(x, axis)
 	}
 	return true
+}
+
+// laterOverlapping returns the later reads of a record that a write is to a member of, and of the members of one that it is to.
+func (w *walker) laterOverlapping(x *Access) (reads []*Access) {
+	for _, s := range w.storages {
+		if !s.holds(x.storage) && !x.holds(s) {
+			continue
+		}
+		for _, other := range w.accesses[s] {
+			if other.order > x.order && !other.Write {
+				reads = append(reads, other)
+			}
+		}
+	}
+	return reads
 }
 
 func (w *walker) findTemporary(x *Access, after []*Access, axis *Axis) bool {

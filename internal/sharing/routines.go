@@ -147,10 +147,7 @@ func isDeviceRoutine(routine *ir.Routine, family ir.Family) bool {
 	}
 	fortran := routine.Unit().Language == ir.Fortran
 	for scope := routine.Scope; scope != nil; scope = scope.Parent {
-		if fortran && scope.Routine != nil && !scope.Routine.Marks.Has(ir.MarkOffload) {
-			continue // not worth parsing its declarations
-		}
-		if scope.Routine != nil && scope.Routine.Body != nil && !scope.Routine.Marks.Has(ir.MarkOffload) {
+		if scope.Routine != nil && (fortran || scope.Routine.Body != nil) && !scope.Routine.Marks.Has(ir.MarkOffload) {
 			continue // it holds no directive, so its declarations need not be parsed
 		}
 		open := 0

@@ -193,6 +193,19 @@ func (p polynomial) divided(by polynomial) (variation, axes) {
 	return of, through
 }
 
+// isMultipleOf reports whether a single term divides each term of p.
+func (p polynomial) isMultipleOf(q polynomial) bool {
+	return len(q) == 1 && !slices.ContainsFunc(p, func(t term) bool {
+		rest, divides := t.factors, t.times%q[0].times == 0
+		for a := range q.atoms {
+			if divides {
+				rest, divides = rest.without(a)
+			}
+		}
+		return !divides
+	})
+}
+
 // slope returns how much p grows when a grows by one.
 func (p polynomial) slope(a *atom) (slope polynomial) {
 	for _, t := range p {

@@ -29,6 +29,7 @@ type walker struct {
 	interned  map[signature]*atom
 	atoms     int
 	followed  int
+	recorded  int
 	// ownRead is the running total in the accumulation in hand, which is no read of its own.
 	ownRead ir.Expr
 	// statement is the expression whose value nothing uses.
@@ -238,7 +239,7 @@ func (w *walker) runs(loop *ir.Loop, from, to, step value, body func()) {
 		return
 	}
 	trips := to.minus(from.polynomial).variation()
-	if _, fixed := to.asConstant(); loop.Step != nil && (fixed || step.variation().surely != 0) {
+	if _, fixed := to.asConstant(); loop.Step != nil && (fixed || to.isMultipleOf(step.polynomial) || step.variation().surely != 0) {
 		// A fixed bound is most likely a multiple of the stride.
 		trips.surely = 0
 	}

@@ -2,6 +2,7 @@ package cpp
 
 import (
 	"bytes"
+	"math"
 	"strconv"
 	"strings"
 
@@ -24,7 +25,7 @@ func (r *reader) operand(in run) ir.Expr {
 		return number(r.node(in), r.word(i))
 	case tChar:
 		value, _, _, _ := strconv.UnquoteChar(quoted(r.bytes(i)), '\'')
-		return &ir.Literal{Node: r.node(in), Int: int64(value)}
+		return &ir.Literal{Node: r.node(in), Form: ir.CharacterInt, Int: int64(value)}
 	case tString:
 		return r.stringLiteral(in)
 	case tConstant:
@@ -51,6 +52,9 @@ func (r *reader) operand(in run) ir.Expr {
 	case tUnevaluated:
 		if r.is(i, "_Generic") {
 			return r.opaque(in)
+		}
+		if r.is(i, "offsetof") {
+			return r.offsetOf(in)
 		}
 	}
 	return &ir.Opaque{Node: r.node(in)}
@@ -101,7 +105,7 @@ func number(at ir.Node, spelling string) ir.Expr {
 	if !strings.Contains(digits, "_") {
 		if !strings.Contains(digits, ".") {
 			if value, err := strconv.ParseUint(digits, 0, 64); err == nil {
-				return &ir.Literal{Node: at, Int: int64(value)}
+				return &ir.Literal{Node: at, Form: intForm(spelling, value), Int: int64(value)}
 			}
 		}
 		if strings.ContainsAny(digits, ".eEpP") {
@@ -109,6 +113,16 @@ func number(at ir.Node, spelling string) ir.Expr {
 		}
 	}
 	return &ir.Opaque{Node: at} // it has a suffix that a library defines
+}
+
+func intForm(spelling string, value uint64) (form ir.IntForm) {
+	if strings.ContainsAny(spelling, "uU") {
+		form |= ir.UnsignedInt
+	}
+	if strings.ContainsAny(spelling, "lLzZ") || value > math.MaxUint32 {
+		form |= ir.LongInt
+	}
+	return form
 }
 
 func (r *reader) stringLiteral(in run) ir.Expr {

@@ -53,7 +53,7 @@ const (
 )
 
 var syntaxes = map[string]*Syntax{
-	"switch": syntax("`1` or `0`, or a word such as `on` or `off`", onWords+"|"+offWords+`|\d+`, "enable", "disable", "true", "false"),
+	"switch": syntax("`1` or `0`, or a word such as `on` or `off`", onWords+"|"+offWords+`|\d+|\.true\.|\.false\.`, "enable", "disable", "true", "false"),
 	"count":  syntax("a number above zero", `0*[1-9]\d*`),
 	"counts": syntax("a number above zero, or a list of them with commas", listOf(`\+?0*[1-9]\d*`)),
 	"level":  syntax("a number", `-?\d+|`+onWords+"|"+offWords),

@@ -85,6 +85,9 @@ func (r *Reader) sentinelAt(mark int) sentinel {
 	for IsLetter(r.at(end)) || IsDigit(r.at(end)) {
 		end++
 	}
+	if word == mark+1 && end-word == len("acc") && r.at(end) == '$' && r.endsSentinel(end+1) { // the dollar sign comes last
+		return sentinel{directive.IntendedFamily(r.src[word:end]), mark, end + 1, true}
+	}
 	if end == word || !r.endsSentinel(end) || !hasDollar && end-word != len("acc") {
 		return sentinel{}
 	}
