@@ -37,7 +37,7 @@ func (r *run) releaseAround(n *node) {
 	}
 	release := func(n *node) {
 		if r.unreadCallers[n.number] == 0 {
-			if t := r.tasks[n.routine]; t != nil && t.owner == nil && t.result != nil && len(t.result.openPointers) == 0 {
+			if t := r.tasks[n.routine]; t != nil && t.owner == nil && t.result != nil && len(t.result.openPointers) == 0 && !t.result.summary.Load().IsSlight() {
 				t.result.summary.Store(nil)
 			}
 		}
@@ -57,7 +57,7 @@ func (r *run) summaryOf(w *worker, n *node, result *analysed) *flow.Summary {
 	w.restoring = append(w.restoring, n)
 	defer func() { w.restoring = w.restoring[:len(w.restoring)-1] }()
 	context := r.contextOf(n, func(callee *ir.Routine, tracked bool) *flow.Summary { return r.summaryFor(w, n, callee, tracked) })
-	context.HostBuild = result.hostBuild
+	context.HostBuild, context.EachInstance = result.hostBuild, result.eachInstance
 	trace, summary := flow.Analyze(n.routine, context.Binder.Bind(n.routine).Body, context)
 	trace.Discard()
 	result.summary.CompareAndSwap(nil, summary)

@@ -73,7 +73,7 @@ type analysed struct {
 	// unsupplied lists the callees' clauses to which those mappings do not extend.
 	unsupplied []source.Span
 	// handsOutAnswer says that its caller gets what a query gives, such as a rank.
-	handsOutAnswer, hostBuild bool
+	handsOutAnswer, hostBuild, eachInstance bool
 	// directivesOnly says that the flow analysis was not run.
 	directivesOnly bool
 	// released says that the later checks have run for the last time, and are gone.
@@ -185,8 +185,17 @@ func (r *run) analyse(w *worker, n *node) *analysed {
 			return earlier
 		}
 	}
+	result := r.analyseAnew(w, n, false)
+	if len(result.later) > 0 {
+		w.postponed = append(w.postponed, n)
+	}
+	r.remember(n.routine, result)
+	return result
+}
+
+func (r *run) analyseAnew(w *worker, n *node, eachInstance bool) *analysed {
 	r.stopIfCancelled()
-	result := &analysed{situation: r.situationOf(n)}
+	result := &analysed{situation: r.situationOf(n), eachInstance: eachInstance}
 	called := map[dependency]bool{}
 	context := r.contextOf(n, func(callee *ir.Routine, tracked bool) *flow.Summary {
 		call := dependency{callee, tracked, r.calleeOf(w, n, callee, tracked)}
@@ -201,6 +210,7 @@ func (r *run) analyse(w *worker, n *node) *analysed {
 		result.mapped = append(result.mapped, mappedAnswer{name, mapped})
 		return mapped
 	}
+	context.EachInstance = eachInstance
 	bound := context.Binder.Bind(n.routine)
 	result.reports = r.checkBound(context.Binder, bound)
 	context.HostBuild = context.WithoutOpenACC && !n.routine.Marks.Has(ir.MarkOpenMPTarget) || isHostBuild(context.Binder, bound.Body, result.situation.primary)
@@ -215,7 +225,7 @@ func (r *run) analyse(w *worker, n *node) *analysed {
 	})
 	pass := new(checks.Pass)
 	for _, rule := range r.options.Rules {
-		if r.stopIfCancelled(); rule.Trace != nil {
+		if r.stopIfCancelled(); rule.Trace != nil && !n.repeat { // of a repeat, only the summary is wanted
 			*pass = checks.Pass{Rule: rule, Binder: context.Binder, Offloads: n.offloads, State: follow, Kernels: kernels}
 			rule.Trace(pass, trace)
 			result.reports, result.later = append(result.reports, pass.Reports...), append(result.later, pass.Postponed...)
@@ -223,6 +233,9 @@ func (r *run) analyse(w *worker, n *node) *analysed {
 	}
 	if result.holdsMappings {
 		result.unsupplied = follow().Unsupplied
+	}
+	if trace.HasJointCalls && len(result.reports) > 0 {
+		return r.analyseAnew(w, n, true) // each of the calls may need a finding of its own
 	}
 	repairs := slices.ContainsFunc(result.reports, func(report checks.Report) bool { return report.Finding.Repair != nil })
 	switch {
@@ -236,12 +249,8 @@ func (r *run) analyse(w *worker, n *node) *analysed {
 	if !repairs {
 		bound.ReleaseStatements()
 	}
-	if len(result.later) > 0 {
-		w.postponed = append(w.postponed, n)
-	}
 	result.assumptions = context.Binder.Assumptions()
 	context.Binder.Release()
-	r.remember(n.routine, result)
 	return result
 }
 

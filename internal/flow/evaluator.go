@@ -30,6 +30,8 @@ type Context struct {
 	WithoutOpenACC bool
 	// HostBuild says that the routine may be read as a build without a device has it, so that nothing follows for its mapped data.
 	HostBuild bool
+	// EachInstance makes each call of a template where it stands, and none as a joint call.
+	EachInstance bool
 	// Sparing says that data which both the device and a callee only read is no reason to read the callee.
 	Sparing bool
 	// MayBeMapped reports whether some directive of the program may map a module variable.
@@ -87,8 +89,9 @@ type evaluator struct {
 	settings   []Setting
 	lastUnseen *Event // since the last call of MPI
 
-	when  Cond // under which the current statement runs
-	frame *frame
+	when      Cond // under which the current statement runs
+	frame     *frame
+	instances instances
 	// labelWhen is that of the last label that a jump may come back to.
 	labelWhen Cond
 	surroundings
@@ -141,6 +144,11 @@ func Analyze(routine *ir.Routine, body *ir.Block, context Context) (*Trace, *Sum
 	e := newEvaluator(routine, context)
 	declarations := routine.Scope.Declarations()
 	summary := e.evaluate(body)
+	if e.mustRepeatApart() {
+		e.finish().Discard()
+		context.EachInstance = true
+		return Analyze(routine, body, context)
+	}
 	if missed := e.missedCallees(); len(missed) > 0 {
 		e.finish().Discard()
 		e = newEvaluator(routine, context)
@@ -182,6 +190,7 @@ func (e *evaluator) evaluate(body *ir.Block) *Summary {
 		summary.params = append(summary.params, object)
 	}
 	e.frame.byReference = !e.fortran && declarations.Result != nil && declarations.Result.Attributes.Has(ir.ByReference)
+	e.findJointCalls(body)
 	e.block(body)
 	return summary
 }
@@ -189,7 +198,7 @@ func (e *evaluator) evaluate(body *ir.Block) *Summary {
 func (e *evaluator) finish() *Trace {
 	trace := e.trace()
 	e.release()
-	trace.eventBlocks = e.eventBlocks
+	trace.eventBlocks, trace.HasJointCalls = e.eventBlocks, len(e.instances.closing) > 0
 	return trace
 }
 

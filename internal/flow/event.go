@@ -258,6 +258,8 @@ type Trace struct {
 	Gaps []source.Gap
 	// Unfollowed says that a lambda or a callee that could have mattered was not read.
 	Unfollowed bool
+	// HasJointCalls says that one call in it stands for several, of instances of one template.
+	HasJointCalls bool
 	// Model is the memory model in force.
 	Model MemoryModel
 	// Returns is the condition that the routine comes to its end, and does not stop the program.

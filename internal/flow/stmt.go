@@ -30,6 +30,9 @@ func (e *evaluator) block(block *ir.Block) {
 	} else {
 		run()
 	}
+	if block == e.instances.body {
+		e.makeJointCalls()
+	}
 	if !e.fortran && entered != Never {
 		e.endLives(block, entered)
 	}
@@ -71,7 +74,7 @@ func (e *evaluator) statement(stmt ir.Stmt) {
 	case *ir.If:
 		e.branch(s)
 	default:
-		if e.when != Never {
+		if e.when != Never && !e.postpones(stmt) {
 			e.reachedStatement(stmt)
 		}
 	}

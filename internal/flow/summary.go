@@ -45,6 +45,9 @@ type Summary struct {
 	clobbers    bool
 }
 
+// IsSlight reports whether a summary, which may be nil, takes next to no room.
+func (s *Summary) IsSlight() bool { return s != nil && len(s.events)+len(s.stores) <= 2 }
+
 type storedValue struct {
 	place *Place
 	value *Value

@@ -8,16 +8,24 @@ import (
 // maxOperatorTokens bounds the type in the name of a conversion operator.
 const maxOperatorTokens = 32
 
+var mayBeUntidy = [256]bool{
+	tName: true, tAttribute: true, tLBracket: true, tDecltype: true, tOperator: true, tSpecifier: true, tScope: true, tShift: true, tGreater: true,
+}
+
 // tidy drops attributes, and joins the tokens that act as one, in place.
 func tidy(text []byte, raw []token) []token {
 	in := tokens{text: text, list: raw}
 	out := raw[:1]
 	launching := false
 	for i := 1; i < len(raw); i++ {
+		if !mayBeUntidy[raw[i].kind] {
+			out = append(out, raw[i])
+			continue
+		}
 		current, last := raw[i], &out[len(out)-1]
 		switch next := in.kind(i + 1); {
 		case current.kind == tName:
-			if in.is(i, "restrict") && next != tLParen && (last.kind == tStar || last.kind == tLBracket || last.kind == tQualifier) {
+			if (last.kind == tStar || last.kind == tLBracket || last.kind == tQualifier) && next != tLParen && in.is(i, "restrict") {
 				continue
 			}
 		case current.kind == tAttribute || current.kind == tLBracket && next == tLBracket:
