@@ -5,6 +5,7 @@ import (
 
 	"offlint/internal/ir"
 	"offlint/internal/lists"
+	"offlint/internal/source"
 )
 
 // naming returns the routines that may name one of the variables.
@@ -36,9 +37,14 @@ type visibility struct {
 	// everywhere holds the names that any code can use, and inFortran those and the globals of C++.
 	everywhere, inFortran []ir.NameKey
 	inCpp                 map[*ir.Unit][]ir.NameKey
+	// isApart is true of a unit of another program than those of the variables.
+	isApart func(*ir.Unit) bool
 }
 
 func (v *visibility) namesIn(unit *ir.Unit) []ir.NameKey {
+	if v.inCpp[unit] == nil && v.isApart(unit) {
+		return nil
+	}
 	if unit.Language == ir.Fortran {
 		return v.inFortran
 	}
@@ -50,7 +56,7 @@ func (v *visibility) namesIn(unit *ir.Unit) []ir.NameKey {
 
 // visibilityOf lets a C++ unit use its own names, its headers', and the globals that it or an includer declares.
 func (g *graph) visibilityOf(variables []*ir.Variable) *visibility {
-	v := &visibility{inCpp: map[*ir.Unit][]ir.NameKey{}}
+	v := &visibility{inCpp: map[*ir.Unit][]ir.NameKey{}, isApart: g.apartFrom(variables)}
 	owners, isGlobal := map[ir.NameKey][]*ir.Unit{}, map[ir.NameKey]bool{}
 	for _, variable := range variables {
 		scope, names := variable.Scope, []ir.NameKey{ir.KeyOf(variable.Name)}
@@ -89,6 +95,17 @@ func (g *graph) visibilityOf(variables []*ir.Variable) *visibility {
 		slices.Sort(names)
 	}
 	return v
+}
+
+// apartFrom tells the other main files, if all of some variables are defined in main files.
+func (g *graph) apartFrom(variables []*ir.Variable) func(*ir.Unit) bool {
+	homes := map[*source.File]bool{}
+	for _, variable := range variables {
+		if homes[variable.Scope.Unit.File] = true; variable.Common != "" || !g.program.HoldsMain(variable.Scope.Unit) {
+			return func(*ir.Unit) bool { return false }
+		}
+	}
+	return func(unit *ir.Unit) bool { return g.program.HoldsMain(unit) && !homes[unit.File] }
 }
 
 func includesOf(unit *ir.Unit) []*ir.Unit { return unit.Includes }

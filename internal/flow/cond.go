@@ -1,5 +1,7 @@
 package flow
 
+import "offlint/internal/lists"
+
 // Cond is a condition under which something happens: a node of a binary
 // decision diagram over the tests that a routine makes. Equal conditions are
 // equal numbers, so branches on the same unchanged test go together. A Cond
@@ -51,7 +53,7 @@ func mix(a, b, c Cond) uint32 {
 
 // newTest returns a condition that is independent of all others.
 func (l *Logic) newTest(asks *Value) Cond {
-	l.tests = append(l.tests, asks)
+	l.tests = lists.Push(l.tests, asks)
 	return l.decide(int32(len(l.tests)-1), Never, Always)
 }
 

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"offlint/internal/ir"
+	"offlint/internal/lists"
 	"offlint/internal/runtimes"
 	"offlint/internal/source"
 )
@@ -331,7 +332,7 @@ func (e *evaluator) emit(event Event) *Event {
 		}
 	}
 	if len(e.events) < maxEvents {
-		e.events = append(e.events, recorded)
+		e.events = lists.Push(e.events, recorded)
 	}
 	return recorded
 }

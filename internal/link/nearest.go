@@ -11,6 +11,9 @@ import (
 // maxSteps is the number of folders, up or down, past which files are equally far.
 const maxSteps = 32
 
+// sameFolder is the distance of another file in it.
+const sameFolder = 1
+
 // distance orders files by how likely they are to be built together with f: f
 // itself, then by the folders to climb, then by those to descend.
 func (f *file) distance(to *file) int {
@@ -18,7 +21,7 @@ func (f *file) distance(to *file) int {
 		return 0
 	}
 	common := f.folder.commonWith(to.folder)
-	return 1 + maxSteps*min(f.folder.depth-common.depth, maxSteps-1) + min(to.folder.depth-common.depth, maxSteps-1)
+	return sameFolder + maxSteps*min(f.folder.depth-common.depth, maxSteps-1) + min(to.folder.depth-common.depth, maxSteps-1)
 }
 
 // folder is one of a program's tree of folders.
@@ -71,6 +74,9 @@ func (f *file) linksWith(to *file) bool {
 	return f == to || to.primary && (!f.hasMain || !to.hasMain || f.unit.File == to.unit.File)
 }
 
+// HoldsMain reports whether a unit has a main program, and so is linked with no other file that has one.
+func (p *Program) HoldsMain(unit *ir.Unit) bool { return p.file(unit).hasMain }
+
 // least keeps the items of the lowest rank that it is offered.
 type least[T comparable] struct {
 	rank  int
@@ -88,8 +94,12 @@ func (l *least[T]) offer(item T, rank int) {
 
 // nearestModules returns the module that a name means in a file, or several if they tie.
 func (p *Program) nearestModules(from *file, name string) []*ir.Scope {
+	modules := p.modulesFor(from, name)
+	if len(modules) == 1 && from.linksWith(p.fileOf[modules[0].Unit]) {
+		return slices.Clip(modules)
+	}
 	var nearest least[*ir.Scope]
-	for _, module := range p.modulesFor(from, name) {
+	for _, module := range modules {
 		if to := p.fileOf[module.Unit]; from.linksWith(to) {
 			nearest.offer(module, from.distance(to))
 		}

@@ -48,9 +48,10 @@ type Program struct {
 
 	bodies sharedBodies
 
-	copiesLock   sync.Mutex
-	namesakes    map[*definition]*namesakes // by the first
-	moduleCopies map[string]*copies[*ir.Scope]
+	copiesLock    sync.Mutex
+	namesakes     map[*definition]*namesakes // by the first
+	definerCopies map[string]*copies[int32]
+	moduleCopies  map[string]*copies[*ir.Scope]
 
 	commons func() map[commonKey]*ir.Variable
 

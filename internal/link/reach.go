@@ -204,7 +204,9 @@ func (r *rivalry) enter(group rivalGroup, routine *ir.Routine, in *file) {
 			return len(r.groups) - 1
 		})
 	}
-	r.groups[r.last].offer(routine, r.from.distance(in))
+	if rivals := &r.groups[r.last]; len(rivals.items) == 0 || rivals.rank > sameFolder || in.folder.path == r.from.folder.path {
+		rivals.offer(routine, r.from.distance(in))
+	}
 }
 
 // maxTies is the number of equally near definitions past which they are taken for those of other programs.

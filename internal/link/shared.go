@@ -45,7 +45,7 @@ func (p *Program) linkedVariable(from *file, v *ir.Variable) *ir.Variable {
 			}
 		}
 	}
-	if defined := nearestVariable(from, p.cppDefiners(name), inCpp); defined != nil || v.Label != "" {
+	if defined := p.nearestInCpp(from, name, inCpp); defined != nil || v.Label != "" {
 		return cmp.Or(defined, v)
 	}
 	inFortran := func(unit *ir.Unit) *ir.Variable { return labelledVariable(unit, name) }
@@ -69,14 +69,26 @@ func nearestVariable(from *file, files []*file, find func(*ir.Unit) *ir.Variable
 	return nil
 }
 
-// cppDefiners lists the C++ files that may define a variable.
-func (p *Program) cppDefiners(name string) []*file {
-	numbers := p.statics().all(ir.KeyOf(name))
-	files := make([]*file, len(numbers))
-	for i, number := range numbers {
-		files[i] = p.files[number]
+// nearestInCpp is nearestVariable for the C++ files that may define a name. Where they are many, those in the file's own folder come first.
+func (p *Program) nearestInCpp(from *file, name string, find func(*ir.Unit) *ir.Variable) *ir.Variable {
+	fileOf := func(number int32) *file { return p.files[number] }
+	among := func(numbers []int32) *ir.Variable {
+		files := make([]*file, len(numbers))
+		for i, number := range numbers {
+			files[i] = fileOf(number)
+		}
+		return nearestVariable(from, files, find)
 	}
-	return files
+	all := p.statics().all(ir.KeyOf(name))
+	if len(all) > maxTies {
+		p.copiesLock.Lock()
+		index := remember(&p.definerCopies, name, func() *copies[int32] { return new(copies[int32]) })
+		p.copiesLock.Unlock()
+		if v := among(index.near(from, all, fileOf)); v != nil {
+			return v
+		}
+	}
+	return among(all)
 }
 
 func (p *Program) indexStatics() *table[int32] {

@@ -16,6 +16,14 @@ func AppendNew[T comparable](list []T, items ...T) []T {
 	return list
 }
 
+// Push is append for a list that may get long. It doubles the room, where append adds a quarter and so allocates five times the final size.
+func Push[T any](list []T, item T) []T {
+	if len(list) == cap(list) {
+		list = slices.Grow(list, len(list)+1)
+	}
+	return append(list, item)
+}
+
 // Last returns the last item, or the zero value if there is none.
 func Last[T any](list []T) (last T) {
 	if len(list) > 0 {

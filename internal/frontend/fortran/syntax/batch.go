@@ -3,6 +3,7 @@ package syntax
 import (
 	"offlint/internal/frontend/fortran/prescan"
 	"offlint/internal/ir"
+	"offlint/internal/lists"
 )
 
 // Why a statement was not read.
@@ -58,7 +59,7 @@ func (b *Batch) Reset() {
 
 // AddBare appends a statement that has no tokens. The result lasts until the next one is added.
 func (b *Batch) AddBare(from *prescan.Statement, kind Kind) *Statement {
-	b.Statements = append(b.Statements, Statement{
+	b.Statements = lists.Push(b.Statements, Statement{
 		Kind: kind, Label: from.Label, From: from.From, To: from.To, Start: from.Start, Fault: from.Fault, batch: b,
 	})
 	return &b.Statements[len(b.Statements)-1]

@@ -5,6 +5,7 @@ import (
 
 	"offlint/internal/frontend/fortran/prescan"
 	"offlint/internal/ir"
+	"offlint/internal/lists"
 )
 
 // The limits of one statement, which bound the depth of its tree.
@@ -108,5 +109,5 @@ func (l *lexer) emit(token Token, start int) {
 		b.bytes = append(b.bytes, l.from.StringAt(end-2)...)
 		token.end = int32(len(b.bytes))
 	}
-	b.tokens, b.shapes = append(b.tokens, token), append(b.shapes, byte(token.symbol))
+	b.tokens, b.shapes = lists.Push(b.tokens, token), append(b.shapes, byte(token.symbol))
 }
