@@ -289,17 +289,13 @@ func isNumeric(typ *ir.Type) bool {
 
 // constant returns the value of a named constant that is declared outside the body, or nil.
 func (e *evaluator) constant(variable *ir.Variable) *Value {
-	if variable.Init == nil || variable.Storage == ir.Param || variable.Storage == ir.Field {
-		return nil
-	}
-	_, isLambda := variable.Init.(*ir.Lambda)
-	if !isLambda && !variable.Attributes.Has(ir.Constant) {
+	if variable.Init == nil || variable.Storage == ir.Param || variable.Storage == ir.Field || !variable.Attributes.Has(ir.Constant) {
 		return nil
 	}
 	value, known := e.constants[variable]
 	if !known {
 		e.constants[variable] = nil // a constant may be defined by itself
-		if typ := e.Binder.VarType(variable); isLambda || isNumeric(typ) || mpi.RoleOfType(typ) != mpi.Plain {
+		if typ := e.Binder.VarType(variable); isNumeric(typ) || mpi.RoleOfType(typ) != mpi.Plain {
 			value = identified(e.declaredValue(variable.Scope, variable.Init))
 		} else if typ.Record == nil && !e.fortran && (typ.Kind == ir.Named || typ.Kind == ir.UnknownType) {
 			if policy := e.declaredValue(variable.Scope, variable.Init); policy.Kind == Policy {

@@ -135,10 +135,21 @@ func (t *tracker) selectByClause(event *flow.Event) {
 	}
 }
 
+// maxHolders ends a walk through allocations that hold each other.
+const maxHolders = 5
+
 // isLocal reports whether no other routine has a name for an object.
 func isLocal(object *flow.Object) bool {
-	heldOutside := object.StoredIn != nil && object.StoredIn.Object.Kind != flow.Own
-	return object.Kind == flow.Own || object.Kind == flow.Allocation && !object.Escapes && !object.Lost && !heldOutside
+	for range maxHolders {
+		if object.Kind != flow.Allocation || object.Escapes || object.Lost {
+			break
+		}
+		if object.StoredIn == nil {
+			return true
+		}
+		object = object.StoredIn.Object
+	}
+	return object.Kind == flow.Own
 }
 
 // isFortranDummy reports whether an object is an argument that the language forbids other code to change by another name.

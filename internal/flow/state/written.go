@@ -77,10 +77,19 @@ func (t *tracker) repeatOf(earlier, write *flow.Event) *ir.Assign {
 	}
 	first, second := t.assignmentOf(earlier), t.assignmentOf(write)
 	// One routine that both sides call to add to the data goes on from where the other left off.
-	if first == nil || second == nil || first == second && first.Op != ir.NoOp || first.Op != second.Op || !ir.Same(first.Value, second.Value) {
+	if first == nil || second == nil || first == second && (first.Op != ir.NoOp || readsTarget(first)) || first.Op != second.Op || !ir.Same(first.Value, second.Value) {
 		return nil
 	}
 	return second
+}
+
+func readsTarget(assign *ir.Assign) (reads bool) {
+	ir.Inspect(assign.Value, func(node ir.Syntax) bool {
+		expr, isExpr := node.(ir.Expr)
+		reads = reads || isExpr && ir.Same(expr, assign.Target)
+		return !reads
+	})
+	return reads
 }
 
 // mayChangeAfter reports whether a statement between an assignment and a read may write the data again. One event stands for all such writes.

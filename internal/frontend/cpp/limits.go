@@ -16,11 +16,12 @@ const (
 
 // Each reason completes "this code was not read: ...".
 const (
-	reasonSyntax    = "its syntax is not understood"
-	reasonNesting   = "it nests deeper than the limit of 1000 levels"
-	reasonLength    = "it holds an expression longer than the limit of 50000 tokens"
-	reasonRoutine   = "the function is longer than the limit of 2 MiB"
-	reasonBrace     = "a brace has no partner"
-	reasonInclude   = "the included file was not found"
-	reasonCaseLabel = "a case label leads into a nested statement"
+	reasonSyntax      = "its syntax is not understood"
+	reasonNesting     = "it nests deeper than the limit of 1000 levels"
+	reasonLength      = "it holds an expression longer than the limit of 50000 tokens"
+	reasonRoutine     = "the function is longer than the limit of 2 MiB"
+	reasonBrace       = "a brace has no partner"
+	reasonInclude     = "the included file was not found"
+	reasonOuterLambda = "a lambda outside a function is read only in the form `auto name = [](...) {...};`"
+	reasonCaseLabel   = "a case label leads into a nested statement"
 )

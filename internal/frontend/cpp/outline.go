@@ -151,6 +151,9 @@ func (o *outliner) declarationOrDefinition(in run, at section) int {
 			return s.to
 		}
 	}
+	if end := o.defineLambda(in.from, s, at); end > 0 {
+		return end
+	}
 	h, isFunction := o.functionHead(s.to)
 	if isFunction {
 		o.noteResult(s, h, at)
@@ -167,6 +170,7 @@ func (o *outliner) declarationOrDefinition(in run, at section) int {
 	if strange {
 		return o.unread(whole, at, reasonSyntax)
 	}
+	o.noteUnreadLambdas(run{s.to, end})
 	o.noteAliases(run{start, end}, s)
 	if !isFunction || at.scope.Kind != ir.RecordScope && o.isObjectWithArguments(h) {
 		o.noteVariables(run{start, end}, s, at)

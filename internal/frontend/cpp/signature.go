@@ -13,7 +13,11 @@ func (r *reader) signature(declarator int32) {
 		r.templateParameters(open)
 	}
 	s := r.specifiers(start)
-	h, _ := r.functionHead(slices.IndexFunc(r.list[1:], func(t token) bool { return t.start == declarator }) + 1)
+	first := slices.IndexFunc(r.list[1:], func(t token) bool { return t.start == declarator }) + 1
+	h, isLambda := r.namedLambdaHead(first)
+	if !isLambda {
+		h, _ = r.functionHead(first)
+	}
 	routine := r.scope.Routine
 	special := routine.Traits.Has(ir.Constructor | ir.Destructor)
 	reason := r.attempt(func() {
