@@ -43,6 +43,8 @@ type Rule struct {
 	// Pooled says that Trace does not depend on the order of events, and so can also
 	// check the uses of a static or member pointer, gathered from all over the program.
 	Pooled bool
+	// Pinned says that Trace also checks each routine that uses such a pointer, if that turns out to hold pinned memory.
+	Pinned bool
 	// Unsent checks a static variable that the host writes and a kernel reads, and that nothing in the program sends to the device. It may be nil.
 	Unsent func(*Pass, flow.StaticUse)
 	// OffloadOnly says that Trace needs neither MPI's calls nor what host code has done to mapped data.

@@ -16,8 +16,13 @@ func sendsNothing(binder *link.Binder, trace *flow.Trace, index int) bool {
 		!source.StartsBlank() && !isUnsetVariable(binder, trace, source, move) || trace.MayBeFilled(source, index) || dest != nil && !trace.MayBeFilled(dest, index) {
 		return false
 	}
-	next := nextUse(trace, index)
-	return next != nil && next.Kind != flow.Write && (next.Work == nil || next.InKernel())
+	for _, next := range trace.Events[index+1:] {
+		// Another copy from it needs no values either.
+		if next.Object() == source && (next.Kind == flow.Write || next.Kind == flow.Pass || next.Kind == flow.Read && (next.Work == nil || next.InKernel())) {
+			return next.Kind != flow.Write && (next.Work == nil || next.InKernel())
+		}
+	}
+	return false
 }
 
 // isUnsetVariable reports whether an object is a local number with no initialiser, which a copy is the first to name.

@@ -28,7 +28,7 @@ func checkCopyDirection(pass *checks.Pass, trace *flow.Trace) {
 		}
 		if isContradicted(move) {
 			reportStatedKind(pass, trace, move)
-		} else {
+		} else if !move.Row.Takes(runtimes.Subject) {
 			checkFlowOfData(pass, trace, index)
 		}
 	}
@@ -133,7 +133,9 @@ func moveOf(trace *flow.Trace, work *flow.Event) *flow.Event {
 
 func reportStatedKind(pass *checks.Pass, trace *flow.Trace, move *flow.Event) {
 	help := "Correct the order of the arguments, or call the routine for the other direction."
-	if move.Row.Takes(runtimes.Direction) {
+	if move.Row.Takes(runtimes.Subject) {
+		help = "Correct the `kind` among its parameters."
+	} else if move.Row.Takes(runtimes.Direction) {
 		help = fmt.Sprintf("The destination comes first. Correct the kind or the order, or use `%sMemcpyDefault`.", move.Runtime.Prefix())
 	}
 	end, address := "source", move.Other

@@ -32,7 +32,7 @@ func checkMismatchedFree(pass *checks.Pass, trace *flow.Trace) {
 		}
 		if wanted := matchingFree(object); wanted != "" && !mayFree(free, object) {
 			pass.ReportUnless(excuseForFree(free), &checks.Finding{
-				Message: fmt.Sprintf("%s comes from %s, so %s cannot free it", checks.NameOf(free.Expr), allocatorName(object.Site), allocatorName(free.Site)),
+				Message: fmt.Sprintf("%s comes from %s, so %s cannot free it", checks.NameOf(free.Expr), allocatorName(object.Site), freeName(free.Site)),
 				Span:    free.Span,
 				Related: slices.Concat(checks.Origin(object, "memory of "+object.Runtime.String()), checks.Calls(free.Via)),
 				Help:    fmt.Sprintf("Free it with `%s`.", wanted),
@@ -114,15 +114,17 @@ func matchingFree(object *flow.Object) string {
 	return ""
 }
 
-func allocatorName(site *flow.Site) string {
-	switch site.Expr.(type) {
-	case *ir.New:
-		return "`new`"
-	case *ir.Delete:
-		return "`delete`"
+func allocatorName(site *flow.Site) string { return nameAt(site, "`new`", "`allocate`") }
+
+func freeName(site *flow.Site) string { return nameAt(site, "`delete`", "`deallocate`") }
+
+// nameAt names the call at a site, or else the operator of C++ or the statement of Fortran.
+func nameAt(site *flow.Site, operator, statement string) string {
+	switch {
+	case site.Row != nil:
+		return "`" + site.Row.Name + "`"
+	case site.Routine.Unit().Language == ir.Fortran:
+		return statement
 	}
-	if site.Row == nil {
-		return "`deallocate`"
-	}
-	return "`" + site.Row.Name + "`"
+	return operator
 }

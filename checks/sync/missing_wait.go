@@ -19,7 +19,7 @@ var missingWaitPage string
 // MissingWait finds data that the host touches while a kernel or copy may still be using it.
 var MissingWait = &checks.Rule{
 	Name: "missing-wait", Group: checks.Sync, Level: checks.Error, Page: missingWaitPage,
-	Flow: true, Trace: checkMissingWait, Unit: checkBlockingForms,
+	Flow: true, Pinned: true, Trace: checkMissingWait, Unit: checkBlockingForms,
 }
 
 func checkMissingWait(pass *checks.Pass, trace *flow.Trace) {

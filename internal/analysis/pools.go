@@ -3,9 +3,11 @@ package analysis
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"offlint/checks"
 	"offlint/internal/flow"
+	"offlint/internal/flow/state"
 	"offlint/internal/ir"
 	"offlint/internal/lists"
 	"offlint/internal/runtimes"
@@ -195,6 +197,23 @@ func (r *run) checkPool(all *pools, p *pool) {
 			pass := &checks.Pass{Rule: rule, Binder: context.Binder}
 			rule.Trace(pass, trace)
 			r.add(slices.Concat(p.users, p.setters), pass.Reports)
+		}
+	}
+	if space == runtimes.PinnedSpace && target.Runtime != runtimes.SYCL {
+		for index, user := range p.users {
+			r.checkPinnedUses(flow.Assume(summaries[index:index+1], p.pointer, target, space, context), context, append([]*node{user}, p.setters...))
+		}
+	}
+}
+
+// checkPinnedUses looks at one routine again, now that its copies are known not to be staged.
+func (r *run) checkPinnedUses(trace *flow.Trace, context flow.Context, from []*node) {
+	follow := sync.OnceValue(func() *state.Report { return state.Follow(trace) })
+	for _, rule := range r.options.Rules {
+		if rule.Pinned {
+			pass := &checks.Pass{Rule: rule, Binder: context.Binder, State: follow}
+			rule.Trace(pass, trace)
+			r.add(from, pass.Reports)
 		}
 	}
 }

@@ -93,12 +93,11 @@ func (e *evaluator) allocateStatement(stmt *ir.Allocate) {
 		}
 	}
 	for _, item := range stmt.Items {
-		slot := e.slot(item.Target)
 		if stmt.Free {
-			e.emitAt(e.target(e.load(slot)), Event{Kind: Free, When: e.when, Site: e.siteOf(item.Target), Other: slot})
-			e.store(slot, zero)
+			e.deallocate(item.Target)
 			continue
 		}
+		slot := e.slot(item.Target)
 		bounds := e.boundsOf(item.Dims, e.value)
 		size := e.countOf(bounds)
 		if len(item.Dims) == 0 && e.Binder.TypeOf(item.Target).Kind == ir.Array {
@@ -113,6 +112,13 @@ func (e *evaluator) allocateStatement(stmt *ir.Allocate) {
 			}
 		}
 	}
+}
+
+// deallocate frees the data of a Fortran allocatable or pointer.
+func (e *evaluator) deallocate(target ir.Expr) {
+	slot := e.slot(target)
+	e.emitAt(e.target(e.load(slot)), Event{Kind: Free, When: e.when, Site: e.siteOf(target), Other: slot})
+	e.store(slot, zero)
 }
 
 // allocateFor makes the data of a Fortran allocatable or pointer.

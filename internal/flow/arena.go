@@ -30,6 +30,7 @@ func (e *evaluator) carve(body *ir.Block) {
 			moved = moved || assigns && cursor != nil && step.Op == ir.Add && ir.Same(step.Target, cursor) && slices.Contains(declarations.Params, VariableOf(step.Value))
 		case *ir.Return:
 			if moved && VariableOf(ir.WithoutCasts(s.X)) == piece && e.isUntouched(e.frame.result) {
+				e.escape(e.target(e.frame.result), e.siteOf(s.X)) // the piece and the base are no longer known to overlap
 				object := e.allocate(e.siteOf(s.X), runtimes.UnknownSpace, Unknown, false)
 				object.carved, e.frame.result = true, object.address()
 			}

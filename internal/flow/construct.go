@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"offlint/internal/ir"
+	"offlint/internal/lists"
 	"offlint/internal/runtimes"
 	"offlint/internal/runtimes/mpi"
 	"offlint/internal/source"
@@ -260,6 +261,21 @@ func (e *evaluator) moveFrom(expr ir.Expr) {
 	if name, isName := expr.(*ir.Name); isName && name.Var != nil && name.Var.Storage == ir.Local && e.variables[name.Var] != nil {
 		e.variables[name.Var].moved = true
 	}
+}
+
+func isMoved(address *Value) bool { return address.Kind == Address && address.Object().moved }
+
+// copiesItself reports whether a class that frees what it holds has a copy constructor or an assignment of its own,
+// so that a copy need not share its pointers.
+func copiesItself(record *ir.Record) bool {
+	if record.Scope == nil {
+		return false
+	}
+	members := record.Scope.Declarations().Symbols
+	return members["~"+record.Name] != nil && (members["operator="] != nil || slices.ContainsFunc(members[record.Name], func(member ir.Symbol) bool {
+		constructor, is := member.(*ir.Routine)
+		return is && slices.ContainsFunc(constructor.Scope.Declarations().Params, func(param *ir.Variable) bool { return lists.Last(param.Type.Path) == record.Name })
+	}))
 }
 
 // destroy runs a record's destructor.

@@ -16,7 +16,7 @@ func (t *Trace) MayBeFilled(object *Object, index int) bool {
 	own := t.Events[index].Work
 	return slices.ContainsFunc(t.Events[:t.EndOfLoops(index)], func(event *Event) bool {
 		if event.Object() != object {
-			return event.Kind == Hidden && allocated && object.Escapes
+			return event.Kind == Hidden && allocated && object.Escapes || object.carved && event.Kind == Move && event.Other == nil // a fill of its arena
 		}
 		allocated = true
 		return event.Kind != Allocate && event.Kind != Free && event.Kind != Expire && event.Kind != Read && event.Kind != Move && (own == nil || event.Work != own)

@@ -123,6 +123,7 @@ type surroundings struct {
 	allocator *ir.Directive
 	// initializing is the static variable whose initialiser is being evaluated.
 	initializing *ir.Variable
+	repeating    bool // in a loop, or in the part of its head that each pass evaluates
 	hostTask     bool // in a SYCL host task
 	eitherSide   bool // in a do concurrent that no directive governs
 	// unplaced is set in code that may run on either side, or not at all, and silent where nothing is accessed.

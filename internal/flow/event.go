@@ -96,7 +96,7 @@ type Event struct {
 	// DeviceTyped says that CUDA Fortran host code names the data as a device array, and Idle that a clause moves nothing.
 	DeviceTyped, Idle bool
 	Upsets            Upset // of a Hidden
-	// Deferred says that the host does not wait for the work of a Launch or Enqueue.
+	// Deferred says that the host does not wait for the work of a Launch or Enqueue, or that a Free is left to a host task or a callback.
 	Deferred bool
 	// Looped says that a callee does it in a loop, Serial that it is in a critical section, and Caught that it is in a try block.
 	Looped, Serial, Caught bool
@@ -301,6 +301,7 @@ func (e *evaluator) emit(event Event) *Event {
 	}
 	event.Team, event.Loop, event.EitherSide = e.team, e.loop, event.EitherSide || e.eitherSide
 	event.Serial, event.Caught = event.Serial || e.serial, event.Caught || e.caught
+	event.Deferred = event.Deferred || event.Kind == Free && e.unplaced
 	if event.Kind == Communicate {
 		e.lastUnseen = nil
 	}

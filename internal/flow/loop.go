@@ -6,10 +6,12 @@ import "offlint/internal/ir"
 // run: code is written for the case that it does.
 func (e *evaluator) loopStatement(loop *ir.Loop) {
 	if loop.Kind == ir.Each {
+		e.repeating = true
 		e.bindElement(loop)
 	} else if loop.Init != nil {
 		e.statement(loop.Init)
 	}
+	e.repeating = e.repeating || !runsOnce(loop)
 	// A kernel's bounds are worked out on the host, and what it polls is meant to change while it runs.
 	e.silent = e.work != nil && e.work.Directive != nil || loop.Kind != ir.Counted && (e.work != nil || e.routine.Traits.Has(ir.KernelEntry|ir.DeviceCallable))
 	counter := e.counterOf(loop)

@@ -100,11 +100,12 @@ func (e *evaluator) target(pointer *Value) *Value {
 func (e *evaluator) pointee(pointer *Value) *Value {
 	if pointer.pointee == nil {
 		object := newObject(Pointee, runtimes.UnknownSpace)
-		object.Pointer = pointer
+		object.Pointer, object.Rebound = pointer, wholeRecord(pointer).ofOnePass
 		if hops(object) > maxHops {
 			return Unknown
 		}
 		if holder := object.Holder(); holder != nil {
+			object.Rebound = e.repeating && holder.Object.Kind == Own // nothing in sight has set it
 			e.describePointee(object, holder)
 			object.ignored = holder.Object.ignored && !isOnDevice(object.address())
 			if variable := holder.Var; variable != nil && (hasDescriptor(variable) || variable.Attributes.Has(ir.ByReference)) {
@@ -317,6 +318,9 @@ func (e *evaluator) write(place *Place, value *Value, when Cond) {
 	if e.loop != nil {
 		e.markRebound(old)
 	}
+	if e.repeating {
+		markOfOnePass(value)
+	}
 	if object := value.Object(); object != nil && object.owner != place.Var && (place.Var == nil || place.Var.Type.Kind != ir.Pointer && !place.Var.Attributes.Has(ir.ByReference|ir.FortranPointer)) {
 		object.owner = nil // it may have been moved
 	}
@@ -344,7 +348,7 @@ func (e *evaluator) forgetGuess(address *Value) {
 func (e *evaluator) forgetGuessAt(place *Place, when Cond) {
 	if value := e.ownValue(place); value.Any(isGuess) && e.narrow(value, when).Any(isGuess) {
 		e.noteOrigin(place.Var, Unknown)
-		place.value = choice(when, identified(Unknown), e.ownValue(place))
+		place.value = choice(when, &Value{ofOnePass: e.repeating}, e.ownValue(place))
 	}
 	for _, child := range place.fields {
 		if child.written() {

@@ -74,6 +74,8 @@ type Object struct {
 	moved     bool          // a returned or moved-from variable, whose destructor has nothing left to free
 	// plain says that new made it of a type with no constructor in sight, and carved that it is a piece of an arena.
 	plain, carved bool
+	// Detached says that the SYCL buffer over it has been told to write back elsewhere, or not at all.
+	Detached bool
 	// polled says that a loop of the kernel tests it, so that it is meant to change while that runs.
 	polled bool
 	// inTransit says that MPI has started an operation on it, so that each access to a part of it counts.

@@ -218,6 +218,10 @@ func (e *evaluator) read(op operand) *Value {
 	if !isFollowed(typ) || isNumeric(typ) && op.address.Kind == Address && op.address.X != nil {
 		return Unknown
 	}
+	if typ.Record != nil && !e.fortran && e.work == nil && copiesItself(typ.Record) && !isMoved(op.address) {
+		e.escapeContent(op.address)
+		return Unknown
+	}
 	return e.load(op.address)
 }
 

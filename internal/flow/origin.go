@@ -64,7 +64,7 @@ func (s *Summary) OpenPointers(visit func(pointer *ir.Variable, use *Event)) {
 }
 
 // Assume replays routines with no caller, taking a pointer to lead to an
-// allocation like target, in a space. The trace holds the uses of that alone, in no meaningful order.
+// allocation like target, in a space. The trace holds the uses of that, and what orders work. Their order means something only within one routine.
 func Assume(summaries []*Summary, pointer *ir.Variable, target *Object, space runtimes.Space, context Context) *Trace {
 	e := newEvaluator(summaries[0].Routine, context)
 	instance := newObject(Allocation, space)
@@ -77,6 +77,8 @@ func Assume(summaries []*Summary, pointer *ir.Variable, target *Object, space ru
 		r.replayEvents()
 	}
 	trace := e.trace()
-	trace.Events = slices.DeleteFunc(trace.Events, func(event *Event) bool { return event.Object() != instance })
+	trace.Events = slices.DeleteFunc(trace.Events, func(event *Event) bool {
+		return event.Object() != instance && event.Object() != nil || event.Kind == Move && event.Object() == nil
+	})
 	return trace
 }

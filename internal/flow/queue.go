@@ -47,12 +47,35 @@ func (e *evaluator) workOf(site *Site) Event {
 		}
 	}
 	if directive.Family == ir.CUF {
-		work.Queue = streamOf(work.Queue)
+		work.Queue, work.Deferred = streamOf(work.Queue), !reducesToHost(directive)
 	}
 	if after != nil {
 		work.Detail = &Detail{After: after}
 	}
 	return work
+}
+
+// reducesToHost reports whether a cuf kernel accumulates in a scalar of the host, which then waits for the result.
+func reducesToHost(kernel *ir.Directive) (reduces bool) {
+	if kernel.Body == nil {
+		return false
+	}
+	var set []*ir.Variable // a temporary gets a value first
+	ir.Inspect(kernel.Body, func(node ir.Syntax) bool {
+		if assign, assigns := node.(*ir.Assign); assigns {
+			total, isName := assign.Target.(*ir.Name)
+			if isName && total.Var != nil && !total.Var.Attributes.Has(ir.OnDevice|ir.Managed) && !slices.Contains(set, total.Var) {
+				set = append(set, total.Var)
+				ir.Inspect(assign.Value, func(part ir.Syntax) bool {
+					name, isName := part.(*ir.Name)
+					reduces = reduces || isName && name.Var == total.Var
+					return !reduces
+				})
+			}
+		}
+		return !reduces
+	})
+	return reduces
 }
 
 // queuesIn returns the queues of a wait list. An empty one stands for all, which an unknown queue may be.

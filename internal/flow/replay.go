@@ -154,6 +154,9 @@ func (r *replayer) replayMove(event Event) {
 		event.Via = r.trail(event.Via, subject)
 		r.emit(event)
 	}
+	if event.Target != nil {
+		r.forgetContent(event.Target)
+	}
 }
 
 func (r *replayer) detail(original *Detail) *Detail {

@@ -101,6 +101,8 @@ func (c *runtimeCall) evaluate() *Value {
 		return c.makeStream()
 	case runtimes.MakesContext:
 		return c.makeContext(c.site, c.args)
+	case runtimes.Detaches:
+		c.detach()
 	case runtimes.Accesses:
 		c.accessBuffer()
 	case runtimes.CopiesIn, runtimes.Creates, runtimes.CopiesOut, runtimes.Deletes, runtimes.UpdatesHost, runtimes.UpdatesDevice:
@@ -135,6 +137,8 @@ func (c *runtimeCall) compute() *Value {
 	case runtimes.Names:
 		c.settled(c.args)
 		return c.word(Constant, c.row.ShortName(), nil)
+	case runtimes.Pitches:
+		return c.pitch()
 	case runtimes.Lists:
 		return c.list(c.args)
 	case runtimes.Reduces:
@@ -154,7 +158,7 @@ func (c *runtimeCall) compute() *Value {
 	case runtimes.Moves:
 		if from := c.arg(runtimes.Subject); from != nil {
 			if to := c.arg(runtimes.Out); to != nil && c.fortran {
-				c.free(c.target(c.load(c.slot(to.expr))), c.siteOf(to.expr))
+				c.deallocate(to.expr)
 			}
 			c.give(c.addressOf(from.operand))
 			c.store(c.slot(from.expr), zero)
@@ -238,7 +242,11 @@ func (c *runtimeCall) give(result *Value) *Value {
 	case c.Binder.TypeOf(out.expr).Kind == ir.Array:
 		c.store(each(out.address, anywhereIn), result)
 	default:
-		c.store(c.target(c.read(out.operand)), result)
+		slot := c.target(c.read(out.operand))
+		if object := slot.Object(); object != nil && object.Space == runtimes.DeviceSpace && object.Kind == Allocation {
+			c.access(Write, slot, out.expr)
+		}
+		c.store(slot, result)
 	}
 	return Unknown
 }

@@ -74,9 +74,12 @@ func (e *evaluator) sweeps(index *Value) bool {
 	switch index.Kind {
 	case Iteration:
 		return index.X.Kind == Number
+	case Initial:
+		return isWorkItem(index.Place.Var)
 	case Anything, Component:
 		// In CUDA and SYCL the index is the thread's, which has no value here.
-		return e.work != nil && e.work.Directive == nil || e.routine.Traits.Has(ir.KernelEntry|ir.DeviceCallable)
+		return e.work != nil && e.work.Directive == nil || e.routine.Traits.Has(ir.KernelEntry|ir.DeviceCallable) ||
+			e.SYCL && slices.ContainsFunc(e.routine.Scope.Declarations().Params, isWorkItem)
 	case Operation:
 		x, y := e.sweeps(index.X), e.sweeps(index.Y)
 		if index.Op == ir.Add || index.Op == ir.Subtract {

@@ -122,6 +122,11 @@ func (p Polynomial) StepsByOne() bool {
 	return slices.ContainsFunc(p, func(t term) bool { return t.coefficient == 1 && len(t.factors) > 0 })
 }
 
+// StopsShort reports whether a number is taken off a size, as for the index of a last element.
+func (p Polynomial) StopsShort() bool {
+	return slices.ContainsFunc(p, func(t term) bool { return t.coefficient < 0 && len(t.factors) == 0 })
+}
+
 // Factors returns the values that a size is made of.
 func (p Polynomial) Factors() (factors []*Value) {
 	for _, t := range p {

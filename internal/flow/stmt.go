@@ -226,8 +226,8 @@ func (e *evaluator) leave(stmt *ir.Return) {
 		if frame.byReference {
 			value = e.addressOf(e.operand(stmt.X, exactElement))
 		} else {
-			value = identified(e.value(stmt.X))
 			e.moveFrom(stmt.X)
+			value = identified(e.value(stmt.X))
 		}
 		if frame.result == nil {
 			frame.result = value

@@ -198,8 +198,34 @@ func (e *evaluator) lend(init ir.Expr) *Value {
 	}
 	// It reads the data now, and what it writes back is followed from its accessors.
 	e.access(Read, data, args[0].expr)
+	if e.isOnlyCopied(args) {
+		return Unknown
+	}
 	object.Lent = true
 	return data
+}
+
+// isOnlyCopied reports whether a buffer never writes back: it is made from constant data, or from a pair of iterators.
+func (e *evaluator) isOnlyCopied(args []argument) bool {
+	typ := e.Binder.TypeOf(args[0].expr)
+	if typ.Kind == ir.Pointer && typ.Elem.Const || typ.Kind == ir.Named && typ.Const {
+		return true
+	}
+	first, isCall := args[0].expr.(*ir.Call)
+	return len(args) > 1 && isCall && runtimes.GivesIterator(first.External)
+}
+
+// detach evaluates a call after which a buffer's results may not go to the data that it was made from.
+func (c *runtimeCall) detach() {
+	c.unreadCall(c.site, nil, c.args)
+	if c.receiver == nil {
+		return
+	}
+	data := c.dataOf(*c.receiver)
+	c.pass(data, c.site)
+	if object := data.Object(); object != nil {
+		object.Detached = true
+	}
 }
 
 func (e *evaluator) isBuffer(expr ir.Expr) bool {
@@ -266,4 +292,9 @@ func (e *evaluator) pollsEvent(site *Site, receiver *operand) bool {
 // IsCommand reports whether a value is the event that one SYCL command gave.
 func (v *Value) IsCommand() bool {
 	return v != nil && isQueueLike(v) && v.Object().Site.Row != nil && v.Object().Site.Row.Async
+}
+
+// isWorkItem reports whether a variable is the parameter that tells a SYCL kernel's thread which it is.
+func isWorkItem(variable *ir.Variable) bool {
+	return variable != nil && variable.Storage == ir.Param && len(variable.Type.Args) > 0 && runtimes.IsWorkItem(lists.Last(variable.Type.Path))
 }

@@ -14,6 +14,7 @@ func (c *runtimeCall) use() *Value {
 		c.hide(c.site)
 		return Unknown
 	}
+	c.unpackParameters()
 	c.locateSymbols()
 	c.findStream()
 	work, token := c.evaluator.work, Unknown
@@ -37,6 +38,9 @@ func (c *runtimeCall) use() *Value {
 				c.read(arg.operand)
 			}
 		}
+	}
+	if dest, record := c.carriedRecord(); record != nil && !c.unplaced {
+		c.store(dest, record)
 	}
 	return token
 }
@@ -78,7 +82,7 @@ func (c *runtimeCall) useData(kind EventKind, arg argument, work *Event) {
 // forgetContent drops all that is known of the values in memory that is overwritten.
 func (e *evaluator) forgetContent(address *Value) {
 	e.Alternatives(address, e.when, func(address *Value, when Cond) {
-		if address.Kind == Address && (address.Place.written() || address.Place.initial != nil) {
+		if address.Kind == Address && (address.Place.written() || address.Place.initial != nil || address.Object().value != nil) {
 			e.write(address.Place, Unknown, when)
 		}
 	})

@@ -39,13 +39,15 @@ type Value struct {
 	// Many says of an Address that it came out of an array of them, so that its object stands for several.
 	Many bool
 	// Part says of an Address that the code uses only some part of the array from there.
-	Part  bool
-	depth uint8 // of nested operands, which is bounded
-	Cond  Cond
-	Int   int64
-	X, Y  *Value
-	Text  string
-	Place *Place
+	Part bool
+	// ofOnePass says that an unknown value came about in a loop, so that each pass may have another.
+	ofOnePass bool
+	depth     uint8 // of nested operands, which is bounded
+	Cond      Cond
+	Int       int64
+	X, Y      *Value
+	Text      string
+	Place     *Place
 	// Copy is set in the address of the device copy of Place, and says where it was taken.
 	Copy *Site
 

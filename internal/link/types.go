@@ -110,6 +110,9 @@ func (b *Binder) resolve(t, object *ir.Type) *ir.Type {
 	}
 	f := b.lookupType(t.Scope, t.Path)
 	alias := first[*ir.TypeAlias](f.symbols)
+	if isSpecialised(f.symbols) {
+		return ir.Unknown
+	}
 	if result.Record = definedRecord(f.symbols); result.Record == nil && alias != nil {
 		return b.aliased(&result, alias, object)
 	}

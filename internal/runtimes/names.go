@@ -125,6 +125,9 @@ func IsVendorCall(name string) bool {
 	return !strings.Contains(name, ":") && slices.ContainsFunc(vendorPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
+// AsyncFlag is the usual name of a parameter that lets a routine return before its work is done.
+const AsyncFlag = "async"
+
 // BlockingName returns the name that a routine's blocking form has, if its own says that it is asynchronous.
 func BlockingName(name string) (blocking string, isAsync bool) {
 	if blocking, isAsync = strings.CutPrefix(name, "async_"); isAsync {
@@ -135,3 +138,12 @@ func BlockingName(name string) (blocking string, isAsync bool) {
 	}
 	return strings.CutSuffix(name, "Async")
 }
+
+// IsWorkItem reports whether a SYCL class template gives the index of a kernel's thread.
+func IsWorkItem(class string) bool { return class == "id" || class == "item" || class == "nd_item" }
+
+// PitchedData is the member of a pitched pointer that holds its address.
+const PitchedData = "ptr"
+
+// GivesIterator reports whether a call gives the start of a container as an iterator, and not as a pointer.
+func GivesIterator(name string) bool { return LastPart(name) == "begin" || LastPart(name) == "cbegin" }

@@ -111,6 +111,8 @@ const (
 	MakesPolicy            // for algorithms on its Queue
 	Counts                 // the elements of such an owner
 	Inlines                // a type that holds its elements in itself
+	Detaches               // a buffer from its host data
+	Pitches                // makes a pitched pointer to Subject
 )
 
 var actionWords = []string{
@@ -123,7 +125,7 @@ var actionWords = []string{
 	Names: "name", Lists: "list", CopiesIn: "copy-in", Creates: "create", CopiesOut: "copy-out", Deletes: "delete",
 	UpdatesHost: "update-host", UpdatesDevice: "update-device", SelectsDevice: "select-device", Hides: "anything", Processes: "process",
 	CountsDevices: "count-devices", GetsEnvironment: "get-environment", Parses: "parse", Measures: "measure", Calculates: "calculate",
-	Iterates: "iterate", Wraps: "wrap", Bares: "unwrap", MakesPolicy: "make-policy", GivesSize: "size-of",
+	Iterates: "iterate", Wraps: "wrap", Bares: "unwrap", MakesPolicy: "make-policy", GivesSize: "size-of", Pitches: "pitch", Detaches: "detach",
 }
 
 // UnmarshalText reads an Action.

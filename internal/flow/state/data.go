@@ -136,7 +136,7 @@ func (t *tracker) free(event *flow.Event, d *data) {
 		}
 	}
 	t.settle(d, nil, event.When)
-	if event.Kind == flow.Free && event.Target.X == nil {
+	if event.Kind == flow.Free && event.Target.X == nil && !event.Deferred {
 		t.establish(&d.freed, event)
 	}
 }

@@ -89,7 +89,7 @@ func (t *tracker) precedes(w *work, next *flow.Event) bool {
 		return true
 	case next.Runtime == runtimes.SYCL:
 		queue := next.Queue.Object()
-		return (queue == nil || queue.Order != flow.OutOfOrder) && w.isFollowedBy(next.Queue)
+		return (queue == nil || queue.Order != flow.OutOfOrder || w.fenced) && w.isFollowedBy(next.Queue)
 	case isCUDA(next.Runtime):
 		return w.isFollowedBy(next.Queue) || w.ordersWithDefaultStream(next.Queue)
 	}

@@ -17,7 +17,7 @@ func (t *tracker) inOtherParts(a, b *flow.Event) bool {
 		return true
 	}
 	isCopy := func(use *flow.Event) bool { return use.Row != nil && use.Work != nil }
-	if stopsShortOf(a, b) || stopsShortOf(b, a) {
+	if stopsShortOf(a, b) || stopsShortOf(b, a) || t.areInTurn(a, b) || t.shareOut(a, b) {
 		return true
 	}
 	first, second := a.Target.IsOffset(), b.Target.IsOffset()

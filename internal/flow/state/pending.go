@@ -27,6 +27,8 @@ type work struct {
 	after []*work
 	// before is the latest work that is after it.
 	before *work
+	// fenced says that a SYCL barrier has come after it.
+	fenced bool
 	// partly is the wait directive that alone has finished it on some paths, if there is one.
 	partly *flow.Event
 }
@@ -57,6 +59,7 @@ func (t *tracker) start(event *flow.Event) {
 	isBefore := func(w *work) bool { return w.before == started }
 	started.after = slices.DeleteFunc(slices.Clone(t.pending), func(w *work) bool { return !isBefore(w) })
 	for _, earlier := range started.after {
+		earlier.fenced = earlier.fenced || event.Runtime == runtimes.SYCL && event.Row != nil && event.Row.Does == runtimes.Orders
 		for _, follower := range started.followers {
 			if !slices.Contains(earlier.followers, follower) {
 				earlier.followers = append(earlier.followers, follower)
@@ -133,6 +136,9 @@ func isStaged(event *flow.Event, side side) bool {
 }
 
 func (t *tracker) conflictWithPending(event *flow.Event, side side, writes bool) {
+	if event.Deferred {
+		return // when a host task runs is not followed
+	}
 	own := t.works[event.Work]
 	for _, w := range slices.Backward(t.pending) {
 		// Another runtime's directives may well share the stream.

@@ -254,7 +254,7 @@ func (t *tracker) applyToData(event *flow.Event, d *data) {
 	case event.Kind == flow.Unmap:
 		t.unmapData(event, d)
 	case event.Kind == flow.Lend:
-		if d.object.Lent {
+		if d.object.Lent && !d.object.Detached {
 			t.establish(&d.newerOnDevice, event)
 		}
 	case event.IsAccess():

@@ -1,0 +1,138 @@
+package state
+
+import (
+	"slices"
+
+	"offlint/internal/flow"
+	"offlint/internal/ir"
+	"offlint/internal/runtimes"
+)
+
+// stretch is the run of elements that a use goes through. Either size is nil if it is unknown.
+type stretch struct {
+	start, length flow.Polynomial
+}
+
+// stretchOf measures a use by a copy, by a SYCL, CUDA or HIP kernel, or by a loop of the host.
+func (t *tracker) stretchOf(use *flow.Event) (s stretch) {
+	switch {
+	case use.Target.HasKnownOffset():
+		if !use.Target.X.Involves(func(part *flow.Value) bool { return part.Kind == flow.Iteration }) {
+			s.start = flow.Expand(use.Target.X)
+		}
+	case !use.Target.Part:
+		s.start = flow.Polynomial{}
+	}
+	switch {
+	case use.Work == nil:
+		return stretchOfLoop(use, s.start)
+	case use.Work.Directive != nil || use.Work.Runtime == runtimes.MPI:
+		return stretch{}
+	case use.InKernel():
+		if use.Work.Detail != nil {
+			s.length = flow.Expand(use.Work.Detail.Size)
+		}
+	default:
+		if index := slices.IndexFunc(t.Events, func(move *flow.Event) bool { return move.Kind == flow.Move && move.Work == use.Work }); index >= 0 {
+			move := t.Events[index].Detail
+			if s.length = flow.Expand(move.Size); !move.InElements {
+				s.length = s.length.Over(flow.Expand(move.Element))
+			}
+		}
+	}
+	return s
+}
+
+// stretchOfLoop measures a host access whose subscript is the index of a loop, through a pointer with an offset.
+func stretchOfLoop(use *flow.Event, offset flow.Polynomial) stretch {
+	element, isElement := use.Expr.(*ir.Index)
+	if !isElement || use.Via != nil || len(element.Subscripts) != 1 || flow.VariableOf(element.Subscripts[0]) == nil {
+		return stretch{}
+	}
+	loop := use.Loop.CountedBy(flow.VariableOf(element.Subscripts[0]))
+	if loop == nil || loop.Step != flow.One {
+		return stretch{}
+	}
+	first := flow.Expand(loop.First)
+	length := flow.Expand(loop.Last).Minus(first).Plus(flow.Expand(flow.One))
+	if offset != nil {
+		first = first.Plus(offset)
+	}
+	return stretch{first, length}
+}
+
+// areInTurn reports whether one use may end where the other starts, as when streams or the host and the device each take a half.
+func (t *tracker) areInTurn(a, b *flow.Event) bool {
+	first, second := t.stretchOf(a), t.stretchOf(b)
+	if object := a.Object(); object.Size != nil && object.Element != nil {
+		if all := object.Elements(object.Element); all.Equals(first.length) || all.Equals(second.length) {
+			return false
+		}
+	}
+	return first.mayEndAt(second.start) || second.mayEndAt(first.start)
+}
+
+func (s stretch) mayEndAt(start flow.Polynomial) bool {
+	gap := start.Minus(s.start)
+	if len(gap) == 0 || s.start.Exceeds(start) {
+		return false
+	}
+	if gap.Equals(s.length) || gap.Exceeds(s.length) {
+		return true
+	}
+	n, constant := gap.Number()
+	return len(s.start) == 0 && (!constant || n > maxHalo) && !s.length.Exceeds(gap) && !gap.StopsShort()
+}
+
+// shareOut reports whether kernels that are put on different queues and both write to an array seem to have a share each:
+// the interior and the boundary, or the parts that their arguments pick.
+func (t *tracker) shareOut(a, b *flow.Event) bool {
+	if !a.InKernel() || !b.InKernel() || a.Work.Directive != nil || b.Work.Directive != nil || mayBeSame(a.Work.Queue, b.Work.Queue) {
+		return false
+	}
+	first, second := t.writeBy(a), t.writeBy(b)
+	switch {
+	case first == nil || second == nil:
+		return false
+	case first.Site == second.Site:
+		return differInWholeNumbers(a.Work.Call, b.Work.Call)
+	}
+	return first.Target.Part != second.Target.Part || !slices.EqualFunc(subscriptsOf(first), subscriptsOf(second), haveOneShape)
+}
+
+// writeBy returns the write to a use's array by its kernel, or nil.
+func (t *tracker) writeBy(use *flow.Event) *flow.Event {
+	index := slices.IndexFunc(t.Events, func(write *flow.Event) bool {
+		return write.Kind == flow.Write && write.Work == use.Work && write.Object() == use.Object()
+	})
+	if index < 0 {
+		return nil
+	}
+	return t.Events[index]
+}
+
+func subscriptsOf(use *flow.Event) []ir.Expr {
+	if element, isElement := use.Expr.(*ir.Index); isElement {
+		return element.Subscripts
+	}
+	return nil
+}
+
+// haveOneShape reports whether two subscripts differ only in their names.
+func haveOneShape(a, b ir.Expr) bool {
+	x, isBinary := a.(*ir.Binary)
+	y, alsoBinary := b.(*ir.Binary)
+	if isBinary && alsoBinary {
+		return x.Op == y.Op && haveOneShape(x.X, y.X) && haveOneShape(x.Y, y.Y)
+	}
+	return isBinary == alsoBinary && (!isConstant(a) || !isConstant(b) || ir.Same(a, b))
+}
+
+// differInWholeNumbers reports whether two launches of a kernel have an argument that is not the same, and may be an offset.
+func differInWholeNumbers(a, b *ir.Call) bool {
+	return a != nil && b != nil && a.Launch != nil && !slices.EqualFunc(a.Args, b.Args, func(x, y ir.Arg) bool {
+		literal, isLiteral := x.Value.(*ir.Literal)
+		variable := flow.VariableOf(x.Value)
+		return ir.Same(x.Value, y.Value) || isLiteral && literal.Kind == ir.RealLiteral || variable != nil && variable.Type.Kind != ir.Integer && variable.Type.Kind != ir.Named
+	})
+}
