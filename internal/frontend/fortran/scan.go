@@ -51,7 +51,7 @@ func scan(f *file, w *workspace) {
 		}
 		head := f.classify(s.statement, s.place())
 		s.noteSlips(w.reader.Slips, head.Kind)
-		s.visit(head)
+		s.visit(&head)
 		s.previous = s.current()
 	}
 	s.abandonDownTo(0)
@@ -79,7 +79,7 @@ func (s *scanner) place() syntax.Place {
 	return syntax.InUnit
 }
 
-func (s *scanner) visit(head syntax.Head) {
+func (s *scanner) visit(head *syntax.Head) {
 	top := s.top()
 	if head.Kind == syntax.EndBlockData && top.Kind == ir.BlockScope { // the end of a block that is named "data"
 		head.Kind = syntax.EndBlock
@@ -131,7 +131,7 @@ func (s *scanner) isStray(kind syntax.Kind) bool {
 }
 
 // visitInner takes a statement inside a scope.
-func (s *scanner) visitInner(head syntax.Head) {
+func (s *scanner) visitInner(head *syntax.Head) {
 	kind := head.Kind
 	if s.top().Kind == ir.RecordScope && (kind.IsExecutable() || kind == syntax.TypeDefinition || kind == syntax.Interface) {
 		s.abandonDownTo(len(s.open) - 2)
@@ -165,15 +165,15 @@ func (s *scanner) visitInner(head syntax.Head) {
 		top.bodyStart = min(top.bodyStart, s.statement.Start)
 	case kind == syntax.Unknown, kind == syntax.Directive:
 		top.bodyStart = min(top.bodyStart, s.statement.Start)
-		s.noteCalls(head)
+		s.noteCalls(*head)
 	}
 }
 
-func (s *scanner) visitExecutable(head syntax.Head) {
+func (s *scanner) visitExecutable(head *syntax.Head) {
 	top := s.top()
 	top.firstExecutable = min(top.firstExecutable, s.statement.Start)
 	top.bodyStart = min(top.bodyStart, s.statement.Start)
-	s.noteCalls(head)
+	s.noteCalls(*head)
 	switch {
 	case head.Kind == syntax.Block && top.hasBody:
 		s.push(ir.BlockScope, head.Kind).hasBody = true

@@ -11,7 +11,9 @@ import (
 
 func (s *scanner) wordOf(part syntax.Extent) string { return string(part.Of(s.statement.Text)) }
 
-func (s *scanner) rest(head syntax.Head) syntax.Cursor { return s.cursor(s.statement, head.Rest.Start) }
+func (s *scanner) rest(head *syntax.Head) syntax.Cursor {
+	return s.cursor(s.statement, head.Rest.Start)
+}
 
 // addRoutine gives a region its routine, named by part of this statement.
 func (s *scanner) addRoutine(r *region, name syntax.Extent, defined bool) *ir.Routine {
@@ -24,7 +26,7 @@ func (s *scanner) addRoutine(r *region, name syntax.Extent, defined bool) *ir.Ro
 	return r.Routine
 }
 
-func (s *scanner) openUnit(head syntax.Head) {
+func (s *scanner) openUnit(head *syntax.Head) {
 	s.abandonDownTo(0)
 	c := s.rest(head)
 	ancestors := c.Brackets()
@@ -56,7 +58,7 @@ func (s *scanner) isInInterface() bool {
 	return s.innermost(func(f *frame) bool { return f.inInterface }) > 0
 }
 
-func (s *scanner) openProcedure(head syntax.Head) {
+func (s *scanner) openProcedure(head *syntax.Head) {
 	s.abandonDownTo(s.innermost(func(f *frame) bool {
 		return f.inInterface || f.contains && f.Kind != ir.RecordScope || f.Kind == ir.ModuleScope
 	}))
@@ -66,7 +68,7 @@ func (s *scanner) openProcedure(head syntax.Head) {
 	}
 	generic := s.top().generic
 	r := s.push(ir.RoutineScope, head.Kind)
-	heading := s.readHeading(s.statement, head)
+	heading := s.readHeading(s.statement, *head)
 	s.describe(s.addRoutine(r, heading.Name, !s.isInInterface()), heading)
 	s.countDummies(r, r.opener, heading)
 	if r.inInterfaceBlock && generic != 0 {
@@ -126,7 +128,7 @@ func (s *scanner) describe(routine *ir.Routine, heading syntax.Heading) {
 }
 
 // addEntry adds a second routine over the statements of the one that is open.
-func (s *scanner) addEntry(head syntax.Head) {
+func (s *scanner) addEntry(head *syntax.Head) {
 	top := s.top()
 	switch {
 	case top.Kind != ir.RoutineScope || !top.hasBody:
@@ -137,7 +139,7 @@ func (s *scanner) addEntry(head syntax.Head) {
 		top.lastDeclared, top.bodyStart = s.statement.End, min(top.bodyStart, s.statement.Start)
 		r := s.newRegion(ir.RoutineScope, top.Parent)
 		r.entry = s.statement.Start
-		heading := s.readHeading(s.statement, head)
+		heading := s.readHeading(s.statement, *head)
 		s.describe(s.addRoutine(r, heading.Name, true), heading)
 		s.countDummies(r, top.opener, heading)
 		top.entries = append(top.entries, r)
@@ -155,7 +157,7 @@ func (r *region) shareStatements(routine *region) {
 	entry.Fingerprint = whole.Fingerprint ^ uint64(ir.KeyOf(entry.Name))
 }
 
-func (s *scanner) openType(head syntax.Head) {
+func (s *scanner) openType(head *syntax.Head) {
 	heading := syntax.ReadTypeHeading(s.rest(head))
 	r := s.push(ir.RecordScope, head.Kind)
 	r.Name, r.public, r.private = s.wordOf(heading.Name), heading.Public, heading.Private

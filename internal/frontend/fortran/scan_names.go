@@ -61,7 +61,7 @@ func (s *scanner) noteCalls(head syntax.Head) {
 	}
 	for {
 		s.noteCallsIn(text[head.Rest.Start:head.Rest.End], head.Kind == syntax.Call)
-		s.noteTargets(head)
+		s.noteTargets(&head)
 		if head.Action == 0 {
 			return
 		}
@@ -72,11 +72,13 @@ func (s *scanner) noteCalls(head syntax.Head) {
 	}
 }
 
-func (s *scanner) noteTargets(head syntax.Head) {
-	switch c := s.rest(head); head.Kind {
+func (s *scanner) noteTargets(head *syntax.Head) {
+	switch head.Kind {
 	case syntax.Assignment:
+		c := s.rest(head)
 		s.used.addKey(asTarget(ir.KeyOf(c.Name().Of(c.Text))))
 	case syntax.Allocate, syntax.Deallocate, syntax.Read, syntax.ShortRead:
+		c := s.rest(head)
 		for name := c.NextName(); !name.IsEmpty(); name = c.NextName() {
 			s.used.addKey(asTarget(ir.KeyOf(name.Of(c.Text))))
 		}
@@ -134,7 +136,7 @@ func (s *scanner) alias(called, reaches ir.NameKey) {
 }
 
 // noteDeclaration takes what the scan needs from a declaration.
-func (s *scanner) noteDeclaration(head syntax.Head) {
+func (s *scanner) noteDeclaration(head *syntax.Head) {
 	top, c := s.top(), s.rest(head)
 	switch head.Kind {
 	case syntax.Interface:
@@ -145,7 +147,7 @@ func (s *scanner) noteDeclaration(head syntax.Head) {
 	case syntax.Generic:
 		c.Find("::")
 		name := c.GenericName()
-		s.noteSpecifics(syntax.Head{Rest: syntax.Extent{Start: c.At}}, ir.KeyOf(name.Of(c.Text)))
+		s.noteSpecifics(&syntax.Head{Rest: syntax.Extent{Start: c.At}}, ir.KeyOf(name.Of(c.Text)))
 	case syntax.Use, syntax.ProcedureDeclaration:
 		s.noteRenames(c)
 	case syntax.Common:
@@ -163,7 +165,7 @@ func (s *scanner) noteDeclaration(head syntax.Head) {
 }
 
 // noteSpecifics lets a generic name reach every name in the rest of the statement.
-func (s *scanner) noteSpecifics(head syntax.Head, generic ir.NameKey) {
+func (s *scanner) noteSpecifics(head *syntax.Head, generic ir.NameKey) {
 	c := s.rest(head)
 	for name := c.NextName(); !name.IsEmpty(); name = c.NextName() {
 		s.alias(generic, ir.KeyOf(name.Of(c.Text)))
@@ -209,7 +211,10 @@ func (s *scanner) noteSlips(slips []ir.Slip, kind syntax.Kind) {
 }
 
 // noteMarks looks for signs of a model in anything but executable code.
-func (s *scanner) noteMarks(head syntax.Head) {
+func (s *scanner) noteMarks(head *syntax.Head) {
+	if head.Kind.IsExecutable() {
+		return
+	}
 	c := s.rest(head)
 	switch head.Kind {
 	case syntax.Directive:

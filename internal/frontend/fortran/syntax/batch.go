@@ -59,27 +59,27 @@ func (b *Batch) Reset() {
 
 // AddBare appends a statement that has no tokens. The result lasts until the next one is added.
 func (b *Batch) AddBare(from *prescan.Statement, kind Kind) *Statement {
-	b.Statements = lists.Push(b.Statements, Statement{
-		Kind: kind, Label: from.Label, From: from.From, To: from.To, Start: from.Start, Fault: from.Fault, batch: b,
-	})
-	return &b.Statements[len(b.Statements)-1]
+	b.Statements = lists.Push(b.Statements, Statement{})
+	s := &b.Statements[len(b.Statements)-1]
+	s.Kind, s.Label, s.From, s.To, s.Start, s.Fault, s.batch = kind, from.Label, from.From, from.To, from.Start, from.Fault, b
+	return s
 }
 
 // Add appends a statement. One that guards another is followed by it.
 func (b *Batch) Add(from *prescan.Statement, head Head, fixed bool) {
-	b.add(from, head, fixed)
+	b.add(from, &head, fixed)
 	// At most "if (c) where (m) a = b".
 	for guard := head.Kind; head.Action > 0; guard = head.Kind {
 		head = Classify(Cursor{from.Text, head.Action, fixed}, InUnit)
 		if !head.Kind.IsExecutable() || head.Action > 0 && (guard != If || head.Kind == If) {
 			head = Head{Start: head.Start, Rest: Extent{head.Start, len(from.Text)}}
 		}
-		action := b.add(from, head, fixed)
+		action := b.add(from, &head, fixed)
 		action.Label, action.From = 0, int(from.Offsets[min(head.Start, len(from.Text)-1)])
 	}
 }
 
-func (b *Batch) add(from *prescan.Statement, head Head, fixed bool) *Statement {
+func (b *Batch) add(from *prescan.Statement, head *Head, fixed bool) *Statement {
 	s := b.AddBare(from, head.Kind)
 	s.DoLabel, s.name = head.DoLabel, b.keep(head.Name.Of(from.Text))
 	s.tokens.Start, s.shape.Start = len(b.tokens), len(b.shapes)

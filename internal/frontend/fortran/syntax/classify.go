@@ -30,21 +30,21 @@ type Head struct {
 }
 
 // Classify tells what kind of statement begins at a cursor.
-func Classify(c Cursor, place Place) Head {
-	head := Head{Start: c.At}
-	probe := c
-	first := probe.Name()
-	if probe.Peek() == ':' && probe.ahead(1) != ':' && !first.IsEmpty() {
-		probe.At++
-		c, head.Name, head.Start = probe, first, probe.At
-		first = probe.Name()
+func Classify(c Cursor, place Place) (head Head) {
+	head.Start = c.At
+	first := c.Name()
+	if c.Peek() == ':' && c.ahead(1) != ':' && !first.IsEmpty() {
+		c.At++
+		head.Name, head.Start = first, c.At
+		first = c.Name()
 	}
-	head.Rest = Extent{c.At, len(c.Text)}
+	head.Rest = Extent{head.Start, len(c.Text)}
 	switch {
 	case first.IsEmpty():
-	case isAssignment(probe, first):
+	case isAssignment(&c, first):
 		head.Kind = Assignment
 	default:
+		c.At = head.Start
 		if head.Kind = c.statementKeyword(); head.Kind != Unknown {
 			head.Rest.Start = c.At
 			head.refine(c, place)
@@ -57,7 +57,7 @@ func Classify(c Cursor, place Place) Head {
 }
 
 // isAssignment reports whether a first name goes on as a designator that is followed by "=" or "=>".
-func isAssignment(c Cursor, first Extent) bool {
+func isAssignment(c *Cursor, first Extent) bool {
 	for {
 		switch c.Peek() {
 		case '(', '[':

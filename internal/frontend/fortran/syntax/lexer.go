@@ -28,33 +28,37 @@ type lexer struct {
 }
 
 // run returns the limit that the statement breaks, if any.
-func (l *lexer) run(head Head) (fault string) {
+func (l *lexer) run(head *Head) (fault string) {
 	if forms[head.Kind] == declareForm {
-		l.emit(Token{symbol: nameSymbol}, head.Start)
+		l.emit(nameSymbol, head.Start)
 	}
 	isAccess := head.Kind == Attribute && l.Text[head.Start] == 'p'
 	hasGenerics := isAccess || head.Kind == Use || head.Kind == Generic || head.Kind == Interface
 	first := len(l.batch.tokens)
 	for l.Skip(" "); !l.Done(); l.Skip(" ") {
-		start := l.At
-		token := Token{symbol: nameSymbol}
-		switch {
-		case hasGenerics && prescan.IsLetter(l.Peek()):
+		switch start, c := l.At, l.Peek(); {
+		case loneSymbols[c] != stray && (c != '(' || l.ahead(1) != '/'):
+			l.At++
+			l.emit(loneSymbols[c], start)
+		case hasGenerics && prescan.IsLetter(c):
 			l.GenericName()
-		case head.Kind == TypeDeclaration && start == head.Rest.Start+1 && l.Text[start-1] == '*' && prescan.IsDigit(l.Peek()):
+			l.emit(nameSymbol, start)
+		case head.Kind == TypeDeclaration && start == head.Rest.Start+1 && l.Text[start-1] == '*' && prescan.IsDigit(c):
 			l.Number() // "real*8d1" holds no exponent
-			token.symbol = constantSymbol
+			l.emit(constantSymbol, start)
 		case head.Kind == TypeDeclaration && start == head.Rest.Start && l.namesStructure(): // "record /t/" reads as "type(t)"
 			l.Skip("/")
-			l.emit(Token{symbol: openParenthesis}, start)
-			start = l.Name().Start
-			l.emit(token, start)
-			start, token.symbol = l.At, closeParenthesis
+			l.emit(openParenthesis, start)
+			l.emit(nameSymbol, l.Name().Start)
 			l.Skip("/")
+			l.emit(closeParenthesis, l.At-1)
 		default:
-			token = l.token()
+			class := l.token()
+			token := l.emit(class.symbol, start)
+			if token.Op, token.Literal = class.op, class.literal; class.symbol == constantSymbol {
+				l.keepString(token, start)
+			}
 		}
-		l.emit(token, start)
 	}
 	if tokens := l.batch.tokens[first:]; len(tokens) > MaxBrackets {
 		return brokenLimit(tokens)
@@ -93,21 +97,29 @@ func brokenLimit(tokens []Token) string {
 	return ""
 }
 
-// emit adds a token that ends at the cursor.
-func (l *lexer) emit(token Token, start int) {
+// emit adds a token that ends at the cursor. It is filled in where it lies, since copying one that was just written stalls the processor.
+func (l *lexer) emit(symbol symbol, start int) *Token {
 	b, end := l.batch, l.At
 	if l.Text[end-1] == ' ' {
 		end--
 	}
-	token.From, token.To = l.from.Offsets[start], l.from.Offsets[end-1]+1
+	b.tokens, b.shapes = lists.Push(b.tokens, Token{}), append(b.shapes, byte(symbol))
+	token := &b.tokens[len(b.tokens)-1]
+	token.symbol, token.From, token.To = symbol, l.from.Offsets[start], l.from.Offsets[end-1]+1
 	token.start, token.end = int32(l.base+start), int32(l.base+end)
-	if token.symbol == constantSymbol && l.Text[end-1] == '\'' {
-		token.start = int32(len(b.bytes))
-		if token.Literal == ir.IntLiteral {
-			b.bytes = append(b.bytes, l.Text[start])
-		}
-		b.bytes = append(b.bytes, l.from.StringAt(end-2)...)
-		token.end = int32(len(b.bytes))
+	return token
+}
+
+// keepString gives a constant that ends in a string its content as its text.
+func (l *lexer) keepString(token *Token, start int) {
+	b, end := l.batch, int(token.end)-l.base
+	if l.Text[end-1] != '\'' {
+		return
 	}
-	b.tokens, b.shapes = lists.Push(b.tokens, token), append(b.shapes, byte(token.symbol))
+	token.start = int32(len(b.bytes))
+	if token.Literal == ir.IntLiteral {
+		b.bytes = append(b.bytes, l.Text[start])
+	}
+	b.bytes = append(b.bytes, l.from.StringAt(end-2)...)
+	token.end = int32(len(b.bytes))
 }

@@ -70,15 +70,12 @@ type operator struct {
 	op       ir.Op
 }
 
-// punctuation is indexed by first character, and lists longer spellings first.
+// punctuation is indexed by first character, leaves out loneSymbols, and lists longer spellings first.
 var punctuation = [256][]operator{
-	'(': {{"(/", openConstructor, 0}, {"(", openParenthesis, 0}},
-	')': {{")", closeParenthesis, 0}},
+	'(': {{"(/", openConstructor, 0}},
 	'[': {{"[", openBracket, 0}},
 	']': {{"]", closeBracket, 0}},
-	',': {{",", comma, 0}},
 	':': {{"::", doubleColon, 0}, {":", colon, 0}},
-	'%': {{"%", percent, 0}},
 	'?': {{"?", question, 0}},
 	'+': {{"+", sign, ir.Add}},
 	'-': {{"-", sign, ir.Subtract}},
@@ -96,8 +93,18 @@ var punctuation = [256][]operator{
 	},
 }
 
-// token moves past the next token, and gives all but its place.
-func (c *Cursor) token() Token {
+// loneSymbols are the commonest punctuation, which needs no search. "(" may also start "(/".
+var loneSymbols = [256]symbol{'(': openParenthesis, ')': closeParenthesis, ',': comma, '%': percent}
+
+// A class is a token without its place.
+type class struct {
+	symbol  symbol
+	op      ir.Op
+	literal ir.LiteralKind
+}
+
+// token moves past the next token.
+func (c *Cursor) token() class {
 	first := c.Peek()
 	switch {
 	case prescan.IsDigit(first), first == '.' && prescan.IsDigit(c.ahead(1)):
@@ -108,27 +115,27 @@ func (c *Cursor) token() Token {
 		c.At = min(c.At+2, len(c.Text))
 		if radix := c.Peek(); (radix == 'x' || radix == 'z' || radix == 'o' || radix == 'b') && !prescan.IsWord(c.ahead(1)) {
 			c.At++
-			return Token{symbol: constantSymbol, Literal: ir.IntLiteral}
+			return class{symbol: constantSymbol, literal: ir.IntLiteral}
 		}
-		return Token{symbol: constantSymbol, Literal: ir.StringLiteral}
+		return class{symbol: constantSymbol, literal: ir.StringLiteral}
 	}
 	for i := range punctuation[first] {
 		if p := &punctuation[first][i]; c.Skip(p.spelling) {
-			return Token{symbol: p.symbol, Op: p.op}
+			return class{symbol: p.symbol, op: p.op}
 		}
 	}
 	if c.Skip(".true.") || c.Skip(".false.") {
 		c.kindSuffix()
-		return Token{symbol: constantSymbol, Literal: ir.BoolLiteral}
+		return class{symbol: constantSymbol, literal: ir.BoolLiteral}
 	}
 	if length := c.dottedLength(); length > 0 && !c.isOperatorAt(length-1) {
 		c.At += length
-		return Token{symbol: definedOperator, Op: ir.OtherOp}
+		return class{symbol: definedOperator, op: ir.OtherOp}
 	}
 	if c.At++; first == '.' && prescan.IsLetter(c.Peek()) { // a field of a DEC record
-		return Token{symbol: percent}
+		return class{symbol: percent}
 	}
-	return Token{}
+	return class{}
 }
 
 // isOperatorAt reports whether an intrinsic operator starts some way ahead, as after the field in "a.b.eq.0".
@@ -138,7 +145,7 @@ func (c *Cursor) isOperatorAt(distance int) bool {
 }
 
 // word reads a name, a keyword of two words, or a string with a prefix: z'ff', c_char_'text'.
-func (c *Cursor) word() Token {
+func (c *Cursor) word() class {
 	name := c.Name()
 	switch {
 	case c.Peek() == ' ':
@@ -146,13 +153,13 @@ func (c *Cursor) word() Token {
 		if !c.Skip("double precision") && !c.Skip("double complex") && !c.Skip("in out") {
 			c.At = name.End
 		}
-		return Token{symbol: nameSymbol}
+		return class{symbol: nameSymbol}
 	case !c.Skip("''"):
-		return Token{symbol: nameSymbol}
+		return class{symbol: nameSymbol}
 	case c.Text[name.End-1] == '_':
-		return Token{symbol: constantSymbol, Literal: ir.StringLiteral}
+		return class{symbol: constantSymbol, literal: ir.StringLiteral}
 	}
-	return Token{symbol: constantSymbol, Literal: ir.IntLiteral}
+	return class{symbol: constantSymbol, literal: ir.IntLiteral}
 }
 
 // dottedLength returns the length of the ".word." that comes next, or 0.
@@ -167,12 +174,12 @@ func (c *Cursor) dottedLength() int {
 	return length + 1
 }
 
-func (c *Cursor) number() Token {
-	token := Token{symbol: constantSymbol, Literal: ir.IntLiteral}
+func (c *Cursor) number() class {
+	token := class{symbol: constantSymbol, literal: ir.IntLiteral}
 	c.Number()
 	if c.dottedLength() == 0 && c.Skip(".") {
 		c.Number()
-		token.Literal = ir.RealLiteral
+		token.literal = ir.RealLiteral
 	}
 	if letter := c.Peek(); letter == 'e' || letter == 'd' || letter == 'q' {
 		length := 1
@@ -182,11 +189,11 @@ func (c *Cursor) number() Token {
 		if prescan.IsDigit(c.ahead(length)) {
 			c.At += length
 			c.Number()
-			token.Literal = ir.RealLiteral
+			token.literal = ir.RealLiteral
 		}
 	}
 	if c.kindSuffix(); c.Text[c.At-1] == '_' && c.Skip("''") {
-		token.Literal = ir.StringLiteral
+		token.literal = ir.StringLiteral
 	}
 	return token
 }
