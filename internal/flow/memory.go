@@ -100,19 +100,20 @@ func (e *evaluator) target(pointer *Value) *Value {
 func (e *evaluator) pointee(pointer *Value) *Value {
 	if pointer.pointee == nil {
 		object := newObject(Pointee, runtimes.UnknownSpace)
-		object.Pointer, object.Rebound = pointer, wholeRecord(pointer).ofOnePass
+		object.Pointer = pointer
 		if hops(object) > maxHops {
 			return Unknown
 		}
 		if holder := object.Holder(); holder != nil {
-			object.Rebound = e.repeating && holder.Object.Kind == Own // nothing in sight has set it
 			e.describePointee(object, holder)
 			object.ignored = holder.Object.ignored && !isOnDevice(object.address())
 			if variable := holder.Var; variable != nil && (hasDescriptor(variable) || variable.Attributes.Has(ir.ByReference)) {
 				object.Declared = e.isDeclaredOnDevice(variable)
 			}
 		}
-		pointer.pointee = object
+		// What nothing in sight has set may be the variable of a range-based loop.
+		object.ofOnePass = wholeRecord(pointer).ofOnePass || e.repeating && object.Holder() != nil && object.Holder().Object.Kind == Own
+		pointer.pointee, object.Rebound = object, object.ofOnePass
 	}
 	return pointer.pointee.address()
 }

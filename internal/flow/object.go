@@ -76,6 +76,8 @@ type Object struct {
 	plain, carved bool
 	// Detached says that the SYCL buffer over it has been told to write back elsewhere, or not at all.
 	Detached bool
+	// ofOnePass says that a loop comes by the pointer to it anew in each pass.
+	ofOnePass bool
 	// polled says that a loop of the kernel tests it, so that it is meant to change while that runs.
 	polled bool
 	// inTransit says that MPI has started an operation on it, so that each access to a part of it counts.
