@@ -6,11 +6,14 @@ import (
 	"offlint/internal/ir"
 )
 
-// beat is a branch that a loop takes every so many passes, to do some work of its own: a check, an output, a restart file.
+// beat is a branch that a loop takes every so many passes: a check, an output, a restart file.
 type beat struct {
 	entered, due Cond
 	period       *ir.Variable
+	length       *Value // of the period
 	loop         *Loop
+	// ownWork says that it is not there just for the sake of later code.
+	ownWork bool
 }
 
 // maxBeats bounds those of one routine.
@@ -21,12 +24,19 @@ func (e *evaluator) noteBeat(stmt *ir.If, due Cond) {
 	if e.loop == nil || e.work != nil || due <= Always || len(e.beats) >= maxBeats {
 		return
 	}
-	if period := periodOf(stmt.Cond); period != nil && !onlySynchronizes(stmt.Then) {
-		e.beats = append(e.beats, beat{e.when, due, period, e.loop})
+	if period := periodOf(stmt.Cond); period != nil {
+		e.beats = append(e.beats, beat{e.when, due, VariableOf(period), e.valueOfPeriod(period), e.loop, !onlySynchronizes(stmt.Then)})
 	}
 }
 
-func periodOf(cond ir.Expr) (period *ir.Variable) {
+func (e *evaluator) valueOfPeriod(period ir.Expr) *Value {
+	if !isPlainPath(period) {
+		return Unknown
+	}
+	return e.narrow(e.load(e.slot(period)), e.when)
+}
+
+func periodOf(cond ir.Expr) (period ir.Expr) {
 	ir.Inspect(cond, func(node ir.Syntax) bool {
 		var divisor ir.Expr
 		if operation, is := node.(*ir.Binary); is && operation.Op == ir.Remainder {
@@ -38,7 +48,7 @@ func periodOf(cond ir.Expr) (period *ir.Variable) {
 			ir.Inspect(divisor, func(node ir.Syntax) bool {
 				expr, _ := node.(ir.Expr)
 				if variable := VariableOf(expr); variable != nil && period == nil && !variable.Attributes.Has(ir.Constant) {
-					period = variable
+					period = expr
 				}
 				return period == nil
 			})
@@ -57,12 +67,17 @@ func onlySynchronizes(body *ir.Block) bool {
 	return len(others) == 0 || len(body.Stmts) == 1
 }
 
+// fallsOn reports whether a period is another, or is worked out from it as a multiple is.
+func (b beat) fallsOn(other beat) bool {
+	return b.period == other.period || b.length.Involves(other.length.Same)
+}
+
 // OffBeat returns the condition that an event happens on a pass where the periodic branches of other periods are not due.
 func (t *Trace) OffBeat(event *Event) Cond {
 	when := event.When
 	for _, other := range t.beats {
-		isOwn := func(own beat) bool { return own.period == other.period && t.Implies(event.When, own.due) }
-		if event.Loop.IsWithin(other.loop) && !slices.ContainsFunc(t.beats, isOwn) {
+		isOwn := func(own beat) bool { return own.fallsOn(other) && t.Implies(event.When, own.due) }
+		if other.ownWork && event.Loop.IsWithin(other.loop) && !slices.ContainsFunc(t.beats, isOwn) {
 			when = t.Without(when, other.due)
 		}
 	}
@@ -82,7 +97,7 @@ func (t *Trace) WhenDue(event *Event) Cond {
 // Coarsened returns, for a large condition within a periodic branch, that of the whole branch; any other as it is.
 func (t *Trace) Coarsened(cond Cond) Cond {
 	for _, around := range t.beats {
-		if t.exceeds(cond, maxCondSize) && t.Implies(cond, around.due) {
+		if around.ownWork && t.exceeds(cond, maxCondSize) && t.Implies(cond, around.due) {
 			return t.And(around.entered, around.due)
 		}
 	}

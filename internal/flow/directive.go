@@ -21,7 +21,9 @@ func (e *evaluator) directive(directive *ir.Directive) {
 		enabled = e.condition(clause.Args[0])
 	}
 	traits := directive.Traits
-	e.selectByClause(site)
+	if e.selectByClause(site).isHostDevice() {
+		enabled = Never
+	}
 	e.nested(func() {
 		e.serial = e.serial || traits.Has(ir.Critical)
 		switch {

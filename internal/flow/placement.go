@@ -113,13 +113,19 @@ func (e *evaluator) selectDevice(site *Site, index *Value) {
 }
 
 // selectByClause records the device that a directive names. On OpenACC's update the clause of that name is another.
-func (e *evaluator) selectByClause(site *Site) {
-	if clause := site.Directive.Clause(ir.DeviceNum); clause != nil && len(clause.Args) == 1 {
-		at := *site
-		at.Span, at.Clause = clause.Span, clause
-		e.selectDevice(&at, e.value(clause.Args[0]))
+// selectByClause returns the device that a directive names, or Unknown.
+func (e *evaluator) selectByClause(site *Site) *Value {
+	clause := site.Directive.Clause(ir.DeviceNum)
+	if clause == nil || len(clause.Args) != 1 {
+		return Unknown
 	}
+	at, device := *site, e.value(clause.Args[0])
+	at.Span, at.Clause = clause.Span, clause
+	e.selectDevice(&at, device)
+	return device
 }
+
+func (v *Value) isHostDevice() bool { return v.Kind == Constant && runtimes.IsHostDevice(v.Text) }
 
 // SetsDevice reports whether a Select changes the device that later calls use.
 func (e *Event) SetsDevice() bool {

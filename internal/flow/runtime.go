@@ -261,7 +261,7 @@ func (c *runtimeCall) allocation() *Value {
 			size = c.apply(ir.Multiply, size, c.read(arg.operand))
 			inElements = inElements && (role == runtimes.Count || role == runtimes.Size && len(typeArgsOf(c.site.Call)) > 0)
 		case runtimes.DeviceNumber:
-			if device := c.read(arg.operand); device.Kind == Constant && runtimes.IsHostDevice(device.Text) {
+			if c.read(arg.operand).isHostDevice() {
 				space = runtimes.UnknownSpace
 			}
 		case runtimes.SpaceName:

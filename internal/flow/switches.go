@@ -3,9 +3,14 @@ package flow
 import "offlint/internal/ir"
 
 // SwitchesOf returns the outcomes that a condition needs of the program's switches: logical module variables, globals and fields.
-func (l *Logic) SwitchesOf(cond Cond) (outcomes []Cond) {
+func (l *Logic) SwitchesOf(cond Cond) []Cond { return l.outcomesOf(cond, isSwitch) }
+
+// FlagsOf is SwitchesOf for the routine's logical arguments.
+func (l *Logic) FlagsOf(cond Cond) []Cond { return l.outcomesOf(cond, isFlag) }
+
+func (l *Logic) outcomesOf(cond Cond, counts func(asks *Value) bool) (outcomes []Cond) {
 	l.walk(cond, func(node decision) bool {
-		if isSwitch(l.tests[node.test]) {
+		if asks := l.tests[node.test]; asks.Kind == Initial && counts(asks) {
 			on := l.decide(node.test, Never, Always)
 			if l.Implies(cond, on) {
 				outcomes = append(outcomes, on)
@@ -19,9 +24,14 @@ func (l *Logic) SwitchesOf(cond Cond) (outcomes []Cond) {
 }
 
 func isSwitch(asks *Value) bool {
-	if asks.Kind != Initial {
-		return false
-	}
 	variable := asks.Place.Var
 	return variable != nil && variable.Type.Kind == ir.Logical && (variable.Storage == ir.Static || variable.Storage == ir.Field) && !hasDescriptor(variable)
+}
+
+func isFlag(asks *Value) bool {
+	place, byAddress := asks.Place, asks.Place.Object.Holder() != nil
+	if byAddress {
+		place = place.Object.Holder()
+	}
+	return place.Object.Kind == Parameter && place.Var != nil && place.Var.Type.Kind == ir.Logical && place.Var.Attributes.Has(ir.ByReference) == byAddress
 }

@@ -76,7 +76,15 @@ func (t *tracker) bitesInCallee(f fact, read *flow.Event) bool {
 		return false
 	}
 	use, made := t.WhenCalled(read), t.WhenCalled(f.event)
-	return (t.Implies(use, made) || t.Implies(made, use)) && !t.isWrittenOnSideOf(read)
+	return (t.Implies(use, made) || t.Implies(made, use)) && !t.isWrittenOnSideOf(read) && !t.hasTwinInCall(read) && !t.hasTwinInCall(f.event)
+}
+
+// hasTwinInCall reports whether the call that makes an access uses the data on the other side where it does not make that.
+func (t *tracker) hasTwinInCall(access *flow.Event) bool {
+	return access.Via != nil && slices.ContainsFunc(t.Events, func(other *flow.Event) bool {
+		return other.Object() == access.Object() && other.IsAccess() && other.OnDevice() != access.OnDevice() &&
+			other.Via != nil && other.Via.Call == access.Via.Call && !t.Overlap(other.When, access.When)
+	})
 }
 
 func (t *tracker) isWrittenOnSideOf(read *flow.Event) bool {

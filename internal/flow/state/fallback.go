@@ -22,7 +22,11 @@ func (t *tracker) isInFallback(conflict Conflict) bool {
 // isFallback reports whether a switch of the program chooses between host code and device code on the same data.
 // A program takes the former where it has no device, and its directives then do nothing.
 func (t *tracker) isFallback(host *flow.Event) bool {
-	return slices.ContainsFunc(t.SwitchesOf(host.When), func(side flow.Cond) bool {
+	sides := t.SwitchesOf(host.When)
+	if host.Kind == flow.Write {
+		sides = append(sides, t.FlagsOf(host.When)...)
+	}
+	return slices.ContainsFunc(sides, func(side flow.Cond) bool {
 		opposite := false
 		for _, event := range t.Events {
 			if event.Object() != host.Object() || !event.OnDevice() || event.Kind > flow.Pass {

@@ -1,10 +1,14 @@
 package state
 
 import (
+	"cmp"
 	"slices"
+	"strings"
+	"unicode"
 
 	"offlint/internal/flow"
 	"offlint/internal/ir"
+	"offlint/internal/runtimes"
 )
 
 // Events keep no subscripts and no values. Where two of one routine are about to conflict, its statements get a second look.
@@ -62,7 +66,7 @@ func (t *tracker) isMirrored(write, read *flow.Event) bool {
 	}
 	for _, earlier := range slices.Backward(t.Events[:at]) {
 		if changes(earlier) {
-			second := t.repeatOf(earlier, write)
+			second := cmp.Or(t.repeatOf(earlier, write), t.repeatOfFilling(earlier, write))
 			return second != nil && !t.mayChangeAfter(second, write, read)
 		}
 	}
@@ -81,6 +85,42 @@ func (t *tracker) repeatOf(earlier, write *flow.Event) *ir.Assign {
 		return nil
 	}
 	return second
+}
+
+// repeatOfFilling returns the statement of a kernel's write if that gives zeros to data which the host got
+// with its values in place, or has filled with no assignment: by calloc, by source= or by memset. Else it returns nil.
+func (t *tracker) repeatOfFilling(earlier, write *flow.Event) *ir.Assign {
+	filled := earlier.Kind == flow.Allocate && earlier.Object().StartsWithValues() ||
+		earlier.Kind == flow.Write && !earlier.OnDevice() && !earlier.Target.Part && t.isFilling(earlier)
+	if !filled || !write.OnDevice() || write.Target.Part {
+		return nil
+	}
+	if assign := t.assignmentOf(write); assign != nil && assign.Op == ir.NoOp && isZero(assign.Value) {
+		return assign
+	}
+	return nil
+}
+
+func (t *tracker) isFilling(write *flow.Event) bool {
+	if write.Row != nil {
+		return write.Row.Does == runtimes.Fills
+	}
+	target, layout := t.writtenAt(write)
+	for node := ir.Syntax(target); node != nil; node = layout.Parents[node] {
+		if allocation, allocates := node.(*ir.Allocate); allocates {
+			return slices.ContainsFunc(allocation.Options, func(option ir.Arg) bool { return isZero(option.Value) })
+		}
+	}
+	return false
+}
+
+func isZero(value ir.Expr) bool {
+	literal, isLiteral := value.(*ir.Literal)
+	if !isLiteral {
+		return false
+	}
+	digits := strings.TrimLeft(literal.Text, "0.")
+	return literal.Int == 0 && literal.Kind != ir.StringLiteral && (digits == "" || !unicode.IsDigit(rune(digits[0])))
 }
 
 func readsTarget(assign *ir.Assign) (reads bool) {
