@@ -6,7 +6,7 @@
   entry: offlint check
   language: golang
   require_serial: true
-  files: &sources '(?i)(^|/)[^./]+$|\.(f|for|ftn|f77|f90|f95|f03|f08|fpp|cuf|fh|fi|h90|fypp|c|cc|cpp|cxx|cu|hip|sycl|h|hh|hpp|hxx|cuh|inc|inl|ipp|tpp|sh|bash|slurm|sbatch|pbs|lsf|job|csh|tcsh)$'
+  files: &sources '(?i)(^|/)[^./]+$|\.(f|for|ftn|f77|f90|f95|f03|f08|f18|fpp|cuf|fh|fi|h90|fypp|c|cc|cpp|cxx|c\+\+|cu|hip|sycl|h|hh|hpp|hxx|cuh|inc|inl|ipp|tpp|txx|tcc|sh|bash|slurm|sbatch|pbs|lsf|job|csh|tcsh)$'
 
 - id: offlint-fix
   name: offlint (fix)

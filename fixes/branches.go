@@ -22,7 +22,7 @@ func Occurrences(unit *ir.Unit, within source.Span, word string) []source.Span {
 	var found []source.Span
 	for start := int(within.Start); start < int(within.End); start++ {
 		end := start
-		for isWord(v.at(end)) {
+		for source.IsNameByte(v.at(end)) {
 			end++
 		}
 		if code := v.code[start:end]; string(code) == word || v.language == ir.Fortran && bytes.EqualFold(code, []byte(word)) {

@@ -114,7 +114,7 @@ func (b *Builder) Remove(unit *ir.Unit, span source.Span) {
 			at.end = d.skip(after + 1)
 		case d.at(after) == ',':
 			at = extent{before, after + 1}
-		case isWord(d.at(at.end)):
+		case source.IsNameByte(d.at(at.end)):
 		default:
 			at.start = before
 		}

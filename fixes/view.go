@@ -75,10 +75,7 @@ func viewOf(unit *ir.Unit, file *source.File) view {
 		v.layout = known.(*layout)
 		return v
 	}
-	v.layout = &layout{eol: "\n"}
-	if 2*bytes.Count(file.Content, []byte("\r\n")) > bytes.Count(file.Content, []byte("\n")) {
-		v.eol = "\r\n"
-	}
+	v.layout = &layout{eol: LineEnding(file)}
 	switch unit.Language {
 	case ir.Fortran:
 		v.readFortran()
@@ -91,6 +88,14 @@ func viewOf(unit *ir.Unit, file *source.File) view {
 	layouts.Store(key, v.layout)
 	runtime.AddCleanup(file, func(key layoutKey) { layouts.Delete(key) }, key)
 	return v
+}
+
+// LineEnding returns what most of a file's lines end with.
+func LineEnding(file *source.File) string {
+	if 2*bytes.Count(file.Content, []byte("\r\n")) > bytes.Count(file.Content, []byte("\n")) {
+		return "\r\n"
+	}
+	return "\n"
 }
 
 func newHashLine(at extent, text string) hashLine {
@@ -178,7 +183,7 @@ func (v view) skipBack(offset int) int {
 // wordBefore returns the name that ends at an offset, blanks aside.
 func (v view) wordBefore(offset int) string {
 	end := v.skipBack(offset)
-	for offset = end; isWord(v.at(offset - 1)); {
+	for offset = end; source.IsNameByte(v.at(offset - 1)); {
 		offset--
 	}
 	return string(v.code[offset:end])
@@ -236,11 +241,9 @@ func (v view) splitsToken(gap extent) bool {
 
 func isBlank(b byte) bool { return b == ' ' || b == '\t' || b == '\r' || b == '\f' }
 
-func isWord(b byte) bool { return b == '_' || source.IsDigit(b) || 'a' <= b|0x20 && b|0x20 <= 'z' }
-
 func firstWord(text string) string {
 	end := 0
-	for end < len(text) && isWord(text[end]) {
+	for end < len(text) && source.IsNameByte(text[end]) {
 		end++
 	}
 	return text[:end]

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"offlint/internal/source"
 )
 
 const (
@@ -34,7 +36,7 @@ func breakPoint(code string, room int, quote byte, whole func(name string) bool)
 				wholeDepth = 0
 			}
 		}
-		if isWord(next) && !isWord(last) {
+		if source.IsNameByte(next) && !source.IsNameByte(last) {
 			wordStart = i
 		}
 		natural := !isBlank(last) && (isBlank(next) || last == ',')
@@ -56,10 +58,10 @@ func betweenTokens(last, next byte) bool {
 	case ')', '%':
 		return true
 	case '=', '/', ':':
-		return isWord(next) || next == '"' || next == '\''
+		return source.IsNameByte(next) || next == '"' || next == '\''
 	}
 	exponent := strings.IndexByte("deq", last|0x20) >= 0
-	return isWord(last) && (next == '*' || (next == '+' || next == '-') && !exponent)
+	return source.IsNameByte(last) && (next == '*' || (next == '+' || next == '-') && !exponent)
 }
 
 func oneIf(set bool) int {
@@ -277,7 +279,7 @@ func (w wrapper) continuationLeads(piece linePiece) (hanging, tight string) {
 	switch {
 	case w.fixed:
 		mark := "&"
-		if found && !strings.Contains(marks, "\t") && !isWord(marks[labelField]) {
+		if found && !strings.Contains(marks, "\t") && !source.IsNameByte(marks[labelField]) {
 			mark = marks[labelField : labelField+1]
 		}
 		tight = (l.sentinel + strings.Repeat(" ", labelField))[:labelField] + mark

@@ -6,6 +6,7 @@ import (
 
 	"offlint/checks"
 	"offlint/fixes"
+	"offlint/internal/directive"
 	"offlint/internal/ir"
 )
 
@@ -43,4 +44,14 @@ func respell(unit *ir.Unit, mend ir.Mend) *fixes.Fix {
 func looksLikeMacro(word string, d *ir.Directive, language ir.Language) bool {
 	isCapitals := func(text string) bool { return text == strings.ToUpper(text) }
 	return isCapitals(word) && (language != ir.Fortran || !isCapitals(d.NameSpan.Text()))
+}
+
+// blameNoBreakSpaces names a cause that the user cannot see, and mends that instead.
+func blameNoBreakSpaces(finding *checks.Finding) {
+	file, number := finding.Span.File, finding.Span.From().Line
+	line := file.Span(file.LineStart(number), file.LineStart(number)+len(file.Line(number)))
+	if text := line.Text(); strings.Contains(text, directive.NoBreakSpace) {
+		finding.Help = "The line holds no-break spaces, which look like blanks but are none to a compiler."
+		finding.Fix = mendFix("Write plain blanks", []ir.Mend{{Span: line, Text: strings.ReplaceAll(text, directive.NoBreakSpace, " ")}})
+	}
 }

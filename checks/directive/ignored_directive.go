@@ -39,6 +39,7 @@ func checkIgnored(pass *checks.Pass, bound *link.Bound) {
 			}
 		}
 		finding.Fix = mendFix("Repair the directive", mends)
+		blameNoBreakSpaces(finding)
 		pass.Report(finding)
 	}
 }

@@ -1,7 +1,6 @@
 package directives
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -14,9 +13,7 @@ import (
 func mendFix(title string, mends []ir.Mend) *fixes.Fix {
 	fix := &fixes.Fix{Title: title}
 	for _, mend := range mends {
-		if bytes.Contains(mend.Span.File.Content, []byte("\r\n")) {
-			mend.Text = strings.ReplaceAll(mend.Text, "\n", "\r\n")
-		}
+		mend.Text = strings.ReplaceAll(mend.Text, "\n", fixes.LineEnding(mend.Span.File))
 		fix.Edits = append(fix.Edits, fixes.Edit(mend))
 	}
 	if !fix.Applicable() {

@@ -33,6 +33,9 @@ func checkValidity(pass *checks.Pass, bound *link.Bound) {
 		}
 		reported[fault.Directive] = true
 		finding := describe(bound, fault)
+		if !isOfNesting(fault) {
+			blameNoBreakSpaces(finding)
+		}
 		if opener := displacedOpener(bound, fault); opener != nil {
 			reported[opener] = true
 			describeDisplacedEnd(finding, fault.Directive, opener)

@@ -70,7 +70,7 @@ func lateHeaders(scheduler *jobs.Scheduler, headers []ir.Header) *checks.Finding
 	moved := fixes.Edit{Span: file.Span(top, top)}
 	finding.Fix = unsafeFix("Move the lines above the first command")
 	for _, header := range headers {
-		moved.Text += header.Span.Text() + lineEnding(file)
+		moved.Text += header.Span.Text() + fixes.LineEnding(file)
 		line := lineOf(header.Span)
 		finding.Fix.Edits = append(finding.Fix.Edits, fixes.Edit{Span: file.Span(line.start, line.end)})
 	}

@@ -68,10 +68,6 @@ func between(first, second source.Span) (source.Span, bool) {
 	return first.File.Span(int(first.End), int(second.Start)), true
 }
 
-func lineEnding(file *source.File) string {
-	return string(file.Content[file.LineStart(1)+len(file.Line(1)) : file.LineStart(2)])
-}
-
 // maxUses bounds the work on a variable. One that is expanded more often is taken to be passed on.
 const maxUses = 32
 

@@ -106,6 +106,9 @@ func checkFills(pass *checks.Pass, a *jobs.Allocation, launch *jobs.Launch) {
 	case ranks == 1 && !launch.Spreads:
 		// One rank may spawn the others.
 		return
+	case a.CPUsPerNode.N > 0 && perNode > a.CPUsPerNode.N:
+		// PBS packs several such small chunks into one node.
+		return
 	case perNode > 0:
 		used = (ranks + perNode - 1) / perNode
 	}

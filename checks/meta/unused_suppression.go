@@ -8,8 +8,8 @@ import (
 
 	"offlint/checks"
 	"offlint/fixes"
-	"offlint/internal/project/spelling"
 	"offlint/internal/project/suppress"
+	"offlint/internal/spelling"
 )
 
 //go:embed unused_suppression.md
@@ -33,11 +33,7 @@ func ReviewSuppression(comment *suppress.Comment, known []string, isIdle func(su
 	var idle []suppress.Name
 	for _, name := range comment.Names {
 		if !slices.Contains(known, name.Text) {
-			findings = append(findings, &checks.Finding{
-				Rule: UnusedSuppression, Level: checks.Warning, Span: name.Span,
-				Message: fmt.Sprintf("there is no rule or group `%s`, so this silences nothing", name.Span.Text()),
-				Help:    fmt.Sprintf("Did you mean `%s`?", spelling.Nearest(name.Text, known)),
-			})
+			findings = append(findings, unknownName(name, known))
 		} else if isIdle(name) {
 			idle = append(idle, name)
 		}
@@ -46,6 +42,17 @@ func ReviewSuppression(comment *suppress.Comment, known []string, isIdle func(su
 		findings = append(findings, idleSuppression(comment, idle))
 	}
 	return findings
+}
+
+func unknownName(name suppress.Name, known []string) *checks.Finding {
+	help := "`offlint rule` lists the names."
+	if nearest := spelling.Nearest(name.Text, known); nearest != "" {
+		help = fmt.Sprintf("Did you mean `%s`?", nearest)
+	}
+	return &checks.Finding{
+		Rule: UnusedSuppression, Level: checks.Warning, Span: name.Span,
+		Message: fmt.Sprintf("there is no rule or group `%s`, so this silences nothing", name.Span.Text()), Help: help,
+	}
 }
 
 func idleSuppression(comment *suppress.Comment, idle []suppress.Name) *checks.Finding {

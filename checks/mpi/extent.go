@@ -52,7 +52,7 @@ func (u use) isReshapedByAssignment(array *ir.Variable) bool {
 		}
 		switch assign.Value.(type) {
 		case *ir.Opaque, *ir.Call:
-			return !isBuiltIn(u.pass.Binder.TypeOf(assign.Value))
+			return !u.pass.Binder.TypeOf(assign.Value).IsBuiltIn()
 		}
 		return false
 	})
@@ -65,7 +65,7 @@ func (u use) elementBytes(transfer flow.Transfer) int64 {
 	if stored := u.storedType(transfer.Buffer.Address); stored != nil && (typ.Kind == ir.Void || u.inFortran()) {
 		typ = stored
 	}
-	if !isBuiltIn(typ) || typ.Kind == ir.Character && u.inFortran() {
+	if !typ.IsBuiltIn() || typ.Kind == ir.Character && u.inFortran() {
 		return 0
 	}
 	bytes := u.bytesOf(typ)

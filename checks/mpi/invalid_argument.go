@@ -145,7 +145,7 @@ func (u use) isNeverSet(variable *ir.Variable) bool {
 			return false
 		}
 	}
-	return !l.isAssigned(variable) && !isNamedInside(u.trace.Routine, variable) && !variable.Attributes.Has(ir.Implicit)
+	return !l.mayLackLocals() && !l.isAssigned(variable) && !isNamedInside(u.trace.Routine, variable) && !variable.Attributes.Has(ir.Implicit)
 }
 
 func (u use) complainOfOperator(operator string) complaint {

@@ -92,7 +92,7 @@ func (u use) checkFortranType(arg *flow.MPIArg) {
 			!u.pass.Binder.MaySupply(scope, variable.Name) && !slices.ContainsFunc(u.layout().Mentions[variable], u.layout().maySet) {
 			report("not declared, so implicit typing makes a variable of it", "Add `use mpi` or `include 'mpif.h'` to the routine.", nil)
 		}
-	case arg.Role == mpi.Status && variable != nil && isBuiltIn(typ) && !variable.Attributes.Has(ir.ByReference|ir.Overlaid) && !strings.HasPrefix(variable.Name, "mpi_"):
+	case arg.Role == mpi.Status && variable != nil && typ.IsBuiltIn() && !variable.Attributes.Has(ir.ByReference|ir.Overlaid) && !strings.HasPrefix(variable.Name, "mpi_"):
 		report("a scalar", "MPI writes `MPI_STATUS_SIZE` integers there. Declare an array of that size, or pass `MPI_STATUS_IGNORE`.", u.repairStatus(arg))
 	case arg.Role == mpi.Status && arg.Array && typ.Kind == ir.Array && len(typ.Dims) == 1 && variable != nil && isStatusSize(typ.Dims[0].Upper) &&
 		u.Value(mpi.Count).Kind == flow.Number && u.Value(mpi.Count).Int > 1:

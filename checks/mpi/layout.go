@@ -30,6 +30,19 @@ func layoutOf(trace *flow.Trace) *layout {
 	return l
 }
 
+// mayLackLocals reports whether what seem to be locals may be dummy arguments, or an includer's variables:
+// the routine's heading was not read, or it has none.
+func (l *layout) mayLackLocals() bool {
+	routine := l.trace.Routine
+	if !l.isFortran() {
+		return false
+	}
+	declared := routine.Scope.Declarations()
+	return routine.Name == "" || slices.ContainsFunc(slices.Concat(routine.Unit().Gaps, declared.Gaps), func(gap source.Gap) bool {
+		return declared.Heading.Contains(gap.Span)
+	})
+}
+
 // nodeOf returns the part of the body that an event belongs to; it may be nil.
 func (l *layout) nodeOf(event *flow.Event) ir.Syntax {
 	switch {

@@ -172,7 +172,7 @@ func mayReach(u use, op *operation) bool {
 // isLocal reports whether memory is of no use once the routine has returned.
 func (r *requests) isLocal(address *flow.Value) bool {
 	object := address.Object()
-	return object != nil && (object.Kind == flow.Own && object.Var != nil || object.Kind == flow.Allocation && !object.Escapes && object.Via == nil)
+	return object != nil && !r.mayLackLocals() && (object.Kind == flow.Own && object.Var != nil || object.Kind == flow.Allocation && !object.Escapes && object.Via == nil)
 }
 
 // holderOf returns the routine's own variable for the request of a call, or nil.

@@ -214,7 +214,7 @@ func (l *layout) scopeOf(u use, arg *flow.MPIArg) (*ir.Variable, ir.Syntax) {
 	if declaration := l.declaration(variable); declaration != nil {
 		block = l.Parents[declaration]
 	}
-	if block == ir.Syntax(l.trace.Body) && l.trace.Routine.Traits.Has(ir.Main) {
+	if block == ir.Syntax(l.trace.Body) && (l.trace.Routine.Traits.Has(ir.Main) || l.mayLackLocals()) {
 		return nil, nil
 	}
 	return variable, block

@@ -167,8 +167,6 @@ func (u use) bytesOf(typ *ir.Type) int {
 	return 0
 }
 
-func isBuiltIn(typ *ir.Type) bool { return typ.Kind >= ir.Integer && typ.Kind <= ir.Character }
-
 func isFloating(kind ir.TypeKind) bool { return kind == ir.Real || kind == ir.Complex }
 
 // partOf returns the size of one real number in a type.
@@ -183,7 +181,7 @@ func (u use) fit(typ *ir.Type, element *mpi.Predefined, transfer flow.Transfer) 
 	bytes := u.bytesOf(typ)
 	sameSize := bytes == 0 || partOf(typ.Kind, bytes) == partOf(element.Kind, element.Bytes)
 	switch {
-	case !isBuiltIn(typ) || element.Kind == ir.UnknownType:
+	case !typ.IsBuiltIn() || element.Kind == ir.UnknownType:
 		return suits
 	case bytes == 1 && !u.inFortran() && typ.Kind != ir.Logical:
 		return suits // C's raw storage

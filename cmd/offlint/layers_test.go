@@ -13,7 +13,7 @@ import (
 // layers lists the packages from the bottom up. A package may import only those of earlier
 // layers; its tests may import any.
 var layers = [][]string{
-	{"internal/source", "internal/lists", "internal/parallel", "grammars", "internal/project/spelling", "internal/project/history", "internal/testenv"},
+	{"internal/source", "internal/lists", "internal/parallel", "grammars", "internal/spelling", "internal/project/history", "internal/testenv"},
 	{"internal/ir", "grammars/*"},
 	{"internal/preprocess", "internal/directive", "internal/ir/irtest", "internal/runtimes/*"},
 	{"internal/runtimes", "internal/frontend/fortran/prescan", "fixes"},

@@ -106,10 +106,7 @@ func addTarget(targets []target, root discover.Root, path string) []target {
 }
 
 func (r *checkRun) checkProject(ctx context.Context, workspace *project.Workspace, paths []string) error {
-	if workspace.Crowded() {
-		r.say("offlint: %s is too large to take for a project, so only the files beside those named are read; "+
-			"put an %s at the top of the project", workspace.Root().Folder, discover.ConfigName)
-	}
+	r.warnOfSetup(workspace, paths)
 	if r.stdinFile != "" {
 		workspace.SetOverlay(r.stdinFile, r.stdin)
 	}

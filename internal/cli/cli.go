@@ -15,8 +15,8 @@ import (
 
 	"offlint/internal/project/config"
 	"offlint/internal/project/discover"
-	"offlint/internal/project/spelling"
 	"offlint/internal/report"
+	"offlint/internal/spelling"
 )
 
 // The exit codes.
@@ -102,7 +102,7 @@ func (a *app) missingCommand(root *cobra.Command, args []string) error {
 			names = append(names, command.Name())
 		}
 	}
-	return spelling.Unknown("command", args[0], names)
+	return spelling.Unknown("command", args[0], names, "`offlint --help` lists them")
 }
 
 func (a *app) absolute(path string) string {

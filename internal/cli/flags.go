@@ -10,7 +10,7 @@ import (
 
 	"offlint/checks/all"
 	"offlint/internal/project/config"
-	"offlint/internal/project/spelling"
+	"offlint/internal/spelling"
 )
 
 // A flagValue hands each occurrence of an option to a function.
@@ -74,7 +74,7 @@ func explainFlagError(command *cobra.Command, err error) error {
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
 		var names []string
 		command.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
-		return spelling.Unknown("option", "--"+unknown.GetSpecifiedName(), names)
+		return spelling.Unknown("option", "--"+unknown.GetSpecifiedName(), names, "`"+command.CommandPath()+" --help` lists them")
 	}
 	return err
 }

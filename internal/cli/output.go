@@ -16,7 +16,7 @@ import (
 func (r *checkRun) finish() error {
 	r.findings = project.Merge(r.findings)
 	if r.totals.Files == 0 {
-		r.say("offlint: warning: no Fortran, C or C++ source file was found that is not excluded")
+		r.warn("no Fortran, C or C++ source file was found that is not excluded")
 	}
 	switch {
 	case r.writeBaseline != "":
@@ -34,6 +34,9 @@ func (r *checkRun) saveBaseline() error {
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write the baseline: %w", err)
+	}
+	if r.totals.Fixed > 0 {
+		r.say("Fixed %s.", checks.Counted(r.totals.Fixed, "finding"))
 	}
 	r.say("Recorded %s in %s.", checks.Counted(len(r.findings), "finding"), r.writeBaseline)
 	return nil

@@ -1,19 +1,24 @@
 package directive
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
 	"offlint/internal/ir"
 	"offlint/internal/source"
+	"offlint/internal/spelling"
 )
 
 // These help the front ends to tell a slip in a directive's layout from prose and from code.
 
+// NoBreakSpace comes with text that is copied from a web page, and is no blank to a compiler.
+const NoBreakSpace = "\u00a0"
+
 // ParseValid is Parse for text that may be no directive at all. It returns nil unless all of it is valid.
 func ParseValid(text []byte, whole source.Span, language ir.Language) *ir.Directive {
 	var made source.Text
-	made.Insert(text, whole)
+	made.Insert(bytes.ReplaceAll(text, []byte(NoBreakSpace), []byte("  ")), whole)
 	d := Parse(&made, whole, language)
 	if d == nil || d.Unread != nil {
 		return nil
@@ -82,7 +87,7 @@ func IntendedFamily(written []byte) string {
 	}
 	for _, family := range [...]string{"acc", "omp", "cuf"} {
 		isDoubled := len(word) > len(family) && slices.Equal(slices.Compact([]byte(word)), slices.Compact([]byte(family)))
-		if keystrokes(word, family) <= 1 && (len(word) <= len(family) || isDoubled) && !strings.ContainsAny(word, "x_") {
+		if spelling.Keystrokes(word, family) <= 1 && (len(word) <= len(family) || isDoubled) && !strings.ContainsAny(word, "x_") {
 			return family
 		}
 	}

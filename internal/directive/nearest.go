@@ -4,23 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"offlint/internal/ir"
+	"offlint/internal/spelling"
 )
-
-// keystrokes is the edit distance, with one swap of neighbours counted as one.
-func keystrokes(typed, meant string) int {
-	for i := 0; len(typed) == len(meant) && i+1 < len(typed); i++ {
-		if typed[i] != meant[i] {
-			if typed[i] == meant[i+1] && typed[i+1] == meant[i] && typed[i+2:] == meant[i+2:] {
-				return 1
-			}
-			break
-		}
-	}
-	return levenshtein.ComputeDistance(typed, meant)
-}
 
 // lettersPerSlip is how long a word must be for each keystroke that it may be off by.
 const lettersPerSlip = 3
@@ -35,7 +21,7 @@ func Nearest(word string, candidates []string) string {
 		}
 		distance := 0
 		if !strings.EqualFold(word, candidate) {
-			distance = keystrokes(word, candidate)
+			distance = spelling.Keystrokes(word, candidate)
 		}
 		if distance < least {
 			nearest, least = candidate, distance

@@ -132,6 +132,9 @@ type Dim struct {
 // Unknown is the type of whatever has no known type.
 var Unknown = &Type{}
 
+// IsBuiltIn reports whether the type is a number, a logical or a character.
+func (t *Type) IsBuiltIn() bool { return Integer <= t.Kind && t.Kind <= Character }
+
 // Element strips arrays from a type.
 func (t *Type) Element() *Type {
 	for t.Kind == Array {

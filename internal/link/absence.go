@@ -112,7 +112,7 @@ func withHeaders(unit *ir.Unit) []*ir.Unit {
 
 // isHeader holds for a file whose includers may declare things for it.
 func isHeader(unit *ir.Unit) bool {
-	return !slices.Contains([]string{".c", ".cc", ".cpp", ".cxx", ".cu", ".hip", ".sycl"}, strings.ToLower(filepath.Ext(unit.File.Path)))
+	return !slices.Contains([]string{".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".hip", ".sycl"}, strings.ToLower(filepath.Ext(unit.File.Path)))
 }
 
 // hasUnseenMembers holds for a class, or a member defined outside one, whose class or one of its bases is not the project's.

@@ -209,7 +209,6 @@ func commonType(x, y *ir.Type) *ir.Type {
 }
 
 func widerOf(x, y *ir.Type) *ir.Type {
-	isNumber := func(t *ir.Type) bool { return t.Kind >= ir.Integer && t.Kind <= ir.Character }
 	breadth := func(t *ir.Type) int {
 		if t.Kind > ir.Complex {
 			return 0
@@ -217,7 +216,7 @@ func widerOf(x, y *ir.Type) *ir.Type {
 		return int(t.Kind)<<8 + t.Bytes
 	}
 	switch {
-	case !isNumber(x) || !isNumber(y):
+	case !x.IsBuiltIn() || !y.IsBuiltIn():
 		return ir.Unknown
 	case breadth(y) > breadth(x):
 		return y

@@ -32,7 +32,7 @@ func parseHeaderName(src []byte, at int) (name headerName, end int) {
 	return name, at
 }
 
-var headerSuffixes = []string{".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inc", ".inl", ".ipp", ".tpp", ".tcc", ".def", ".fh", ".fi"}
+var headerSuffixes = []string{".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".inc", ".inl", ".ipp", ".tpp", ".txx", ".tcc", ".def", ".fh", ".fi"}
 
 // IsHeaderPath goes by the suffix.
 func IsHeaderPath(name string) bool {

@@ -102,14 +102,6 @@ func fixFlags(safe bool) string {
 	return "--fix --unsafe-fixes"
 }
 
-// count returns "1 file" or "2 files".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 // shorten cuts text to at most limit code points.
 func shorten(text string, limit int) string {
 	if runes := []rune(text); len(runes) > limit {

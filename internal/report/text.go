@@ -56,7 +56,7 @@ func (p *printer) text(f *checks.Finding) {
 		fr.location(":::", location, "-", p.frame)
 	}
 	if more := len(related) - len(shown); more > 0 {
-		fr.remark("note", count(more, "more related place")+"; the json and sarif formats list more")
+		fr.remark("note", checks.Counted(more, "more related place")+"; the json and sarif formats list more")
 	}
 	if f.Help != "" {
 		fr.remark("help", Sanitize(f.Help))
@@ -66,7 +66,7 @@ func (p *printer) text(f *checks.Finding) {
 		fr.change(shownChanged, f.Span.File)
 	}
 	if more := len(changed) - len(shownChanged); more > 0 {
-		fr.remark("note", count(more, "more changed line")+"; --diff shows all")
+		fr.remark("note", checks.Counted(more, "more changed line")+"; --diff shows all")
 	}
 	p.line()
 }

@@ -45,15 +45,15 @@ func Summary(findings []*checks.Finding, run Run) string {
 	var levels []string
 	for level := checks.Error; level >= checks.Note; level-- {
 		if n := t.levels[level]; n > 0 {
-			levels = append(levels, count(n, level.String()))
+			levels = append(levels, checks.Counted(n, level.String()))
 		}
 	}
-	line := fmt.Sprintf("Checked %s: %s.", count(run.Files, "file"), cmp.Or(strings.Join(levels, ", "), "no findings"))
+	line := fmt.Sprintf("Checked %s: %s.", checks.Counted(run.Files, "file"), cmp.Or(strings.Join(levels, ", "), "no findings"))
 	if run.Fixed > 0 {
-		line += fmt.Sprintf(" Fixed %s.", count(run.Fixed, "finding"))
+		line += fmt.Sprintf(" Fixed %s.", checks.Counted(run.Fixed, "finding"))
 	}
 	if run.Hidden > 0 {
-		line += fmt.Sprintf(" Left out %s.", count(run.Hidden, "earlier finding"))
+		line += fmt.Sprintf(" Left out %s.", checks.Counted(run.Hidden, "earlier finding"))
 	}
 	switch {
 	case t.safe > 0 && t.unsafe > 0:

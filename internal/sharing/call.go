@@ -161,10 +161,10 @@ func (w *walker) sharesWith(call *ir.Call) bool {
 	params := call.Callee.Scope.Declarations().Params
 	for i, arg := range link.ArgumentsOf(call.Args, params) {
 		param, root := params[i], rootOf(arg)
-		if arg == nil || param.Intent == ir.In || isNumber(w.binder.VarType(param)) && !param.Attributes.Has(ir.ByReference) {
+		if arg == nil || param.Intent == ir.In || w.binder.VarType(param).IsBuiltIn() && !param.Attributes.Has(ir.ByReference) {
 			continue
 		}
-		if _, isName := arg.(*ir.Name); !isName || root == nil || w.model == OpenMP || !isNumber(w.binder.VarType(root)) {
+		if _, isName := arg.(*ir.Name); !isName || root == nil || w.model == OpenMP || !w.binder.VarType(root).IsBuiltIn() {
 			return true
 		}
 	}
@@ -219,7 +219,7 @@ func (w *walker) pass(arg ir.Expr, param *ir.Variable) (variable, value) {
 	case arg == nil:
 		return variable{}, w.fresh(variation{})
 	case !isDesignator(arg) || w.isBuiltin(arg) || !byReference && typ.Kind != ir.Named:
-		if !isNumber(typ) {
+		if !typ.IsBuiltIn() {
 			return variable{}, w.converted(w.object(arg), arg, typ)
 		}
 		return variable{}, w.converted(w.value(arg), arg, typ)

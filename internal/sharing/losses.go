@@ -59,7 +59,7 @@ func (w *walker) findLosses() {
 func (w *walker) isPrivateByDefault(v *ir.Variable) bool {
 	const shared = ir.Allocatable | ir.FortranPointer | ir.OnDevice | ir.Managed | ir.Associated | ir.Overlaid
 	p := w.variables[v].place
-	if p == nil || p.own || w.variables[v].alias || v.Storage == ir.Static || v.Attributes.Has(shared) || !isNumber(w.binder.VarType(v)) || w.isMapped(v) {
+	if p == nil || p.own || w.variables[v].alias || v.Storage == ir.Static || v.Attributes.Has(shared) || !w.binder.VarType(v).IsBuiltIn() || w.isMapped(v) {
 		return false
 	}
 	if w.model == OpenMP && (v.Attributes.Has(ir.Target) || w.binder.VarType(v).Kind == ir.Character && w.routine.Unit().Language == ir.Fortran) {

@@ -204,7 +204,7 @@ func (x *indexer) call(call *ir.Call) {
 	}
 	x.note(call.Receiver, mention{use: passes})
 	for _, arg := range call.Args {
-		byValue := x.routine.Unit().Language != ir.Fortran && isNumber(x.binder.TypeOf(arg.Value)) && !takesReferences(call.Interface)
+		byValue := x.routine.Unit().Language != ir.Fortran && x.binder.TypeOf(arg.Value).IsBuiltIn() && !takesReferences(call.Interface)
 		switch {
 		case word == runtimes.Inquires:
 		case pure || byValue || slices.Contains(inputs, arg.Value):
@@ -214,8 +214,6 @@ func (x *indexer) call(call *ir.Call) {
 		}
 	}
 }
-
-func isNumber(typ *ir.Type) bool { return typ.Kind >= ir.Integer && typ.Kind <= ir.Character }
 
 func takesReferences(routine *ir.Routine) bool {
 	return routine != nil && slices.ContainsFunc(routine.Scope.Declarations().Params, func(p *ir.Variable) bool { return p.Attributes.Has(ir.ByReference) })

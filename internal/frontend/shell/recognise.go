@@ -58,7 +58,7 @@ func isRelevant(content []byte) bool {
 		}
 		for start := 0; start < len(line); start++ {
 			end := start
-			for end < len(line) && isNameByte(line[end]) {
+			for end < len(line) && source.IsNameByte(line[end]) {
 				end++
 			}
 			if end > start && jobs.IsSign(line[start:end], isSetAt(line, start, end)) {
@@ -74,10 +74,6 @@ func isRelevant(content []byte) bool {
 func isSetAt(line []byte, start, end int) bool {
 	return bytes.HasPrefix(bytes.TrimLeft(line[end:], " \t"), []byte{'='}) ||
 		bytes.HasSuffix(line[:start], []byte("setenv ")) || bytes.HasSuffix(line[:start], []byte("export "))
-}
-
-func isNameByte(c byte) bool {
-	return c == '_' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
 }
 
 func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\n' }

@@ -4,6 +4,7 @@ package config
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -64,7 +65,7 @@ func Load(root string, catalogue Catalogue, overrides Overrides) (*Config, error
 	path := cmp.Or(overrides.File, filepath.Join(root, discover.ConfigName))
 	content, err := discover.ReadFile(path)
 	if err != nil && (overrides.File != "" || !errors.Is(err, fs.ErrNotExist)) {
-		return nil, err
+		return nil, fmt.Errorf("cannot read the configuration: %w", err)
 	}
 	c, err := Parse(path, content, root, catalogue)
 	if err != nil {

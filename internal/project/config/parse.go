@@ -14,7 +14,7 @@ import (
 
 	"offlint/checks"
 	"offlint/internal/project/discover"
-	"offlint/internal/project/spelling"
+
 	"offlint/internal/runtimes"
 	"offlint/internal/source"
 )
@@ -126,7 +126,7 @@ func unknownKey(key string, table *setting) error {
 			return fmt.Errorf("unknown key `%s`; it belongs in the table `%s`", key, name)
 		}
 	}
-	return spelling.Unknown("key", key, names)
+	return unknownWord("key", key, names)
 }
 
 func (r *reader) openTable(table place, inList bool) error {

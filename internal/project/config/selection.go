@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"offlint/checks"
-	"offlint/internal/project/spelling"
+	"offlint/internal/spelling"
 )
 
 // Everything selects all the rules.
@@ -33,7 +33,7 @@ func (c Catalogue) Names() []string {
 func (c Catalogue) Selector(name string) (Selector, error) {
 	names, folded := c.Names(), strings.ToLower(strings.TrimSpace(name))
 	if !slices.Contains(names, folded) {
-		return "", spelling.Unknown("rule or group", name, names)
+		return "", spelling.Unknown("rule or group", name, names, "`offlint rule` lists them")
 	}
 	return Selector(folded), nil
 }

@@ -12,7 +12,7 @@ import (
 	"offlint/internal/ir"
 	"offlint/internal/preprocess"
 	"offlint/internal/project/discover"
-	"offlint/internal/project/spelling"
+	"offlint/internal/spelling"
 )
 
 // Choice is the words that a setting allows, with their meanings.
@@ -31,7 +31,7 @@ func (c Choice[T]) Parse(word string) (T, error) {
 }
 
 func unknownWord(kind, word string, known []string) error {
-	return fmt.Errorf("%w (one of: %s)", spelling.Unknown(kind, word, known), strings.Join(known, ", "))
+	return fmt.Errorf("%w (one of: %s)", spelling.Unknown(kind, word, known, ""), strings.Join(known, ", "))
 }
 
 // Never is a failing level that no finding reaches.

@@ -38,8 +38,8 @@ type Suffixes map[string]Kind
 var defaultSuffixes = func() Suffixes {
 	suffixes := Suffixes{}
 	for kind, list := range map[Kind]string{
-		Fortran:  ".f .for .ftn .f77 .f90 .f95 .f03 .f08 .fpp .cuf .fh .fi .h90",
-		Cpp:      ".c .cc .cpp .cxx .cu .hip .sycl .hh .hpp .hxx .cuh .inl .ipp .tpp",
+		Fortran:  ".f .for .ftn .f77 .f90 .f95 .f03 .f08 .f18 .fpp .cuf .fh .fi .h90",
+		Cpp:      ".c .cc .cpp .cxx .c++ .cu .hip .sycl .hh .hpp .hxx .cuh .inl .ipp .tpp .txx .tcc",
 		Header:   ".h .inc",
 		Template: ".fypp",
 		Script:   jobs.ScriptSuffixes,

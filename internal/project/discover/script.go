@@ -25,6 +25,12 @@ func (s Suffixes) MayBeScript(path string) bool {
 	return !isSettled && !slices.Contains(neverScripts, suffix) && !strings.HasSuffix(path, "~")
 }
 
+// IsUnknown reports whether a path leads to a file with a suffix that may be a source's, but that nothing gives a language.
+func (s Suffixes) IsUnknown(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && filepath.Ext(path) != "" && s.MayBeScript(path) && !sniff(path)
+}
+
 // isScript goes by a file's first line, while its folder has sniffs left.
 func (w *walker) isScript(path string, mode fs.FileMode, ignored ignores, sniffs *int) bool {
 	if *sniffs == 0 || !mode.IsRegular() || !w.Suffixes.MayBeScript(path) {

@@ -2,7 +2,6 @@ package suppress
 
 import (
 	"bytes"
-	"slices"
 
 	"offlint/internal/source"
 )
@@ -52,11 +51,8 @@ func (r *cppReader) readToken() {
 		}
 	case c <= ' ' || c == '\\':
 		r.offset++
-	case bytes.HasPrefix(rest, []byte("//")):
-		r.offset += logicalLineLength(rest)
-		r.comments = append(r.comments, r.file.Span(start, r.offset))
-	case bytes.HasPrefix(rest, []byte("/*")):
-		r.offset += 2 + lengthThrough(rest[2:], []byte("*/"))
+	case source.CommentLength(rest) > 0:
+		r.offset += source.CommentLength(rest)
 		r.comments = append(r.comments, r.file.Span(start, r.offset))
 	case c == '#' && r.directive == nil:
 		r.offset++
@@ -128,59 +124,21 @@ func (r *cppReader) endStatement() {
 	r.current = cppStatement{}
 }
 
-var rawPrefixes = []string{"R", "LR", "uR", "UR", "u8R"}
-
 func tokenLength(text []byte) int {
 	if text[0] == '"' || text[0] == '\'' {
-		return quotedLength(text)
+		return source.QuotedLength(text)
 	}
 	length := 0
-	for length < len(text) && (isWordByte(text[length]) || text[length] == '\'' && source.IsDigit(text[0])) {
+	for length < len(text) && (source.IsNameByte(text[length]) || text[length] == '\'' && source.IsDigit(text[0])) {
 		length++
 	}
-	if rest := text[length:]; bytes.HasPrefix(rest, []byte{'"'}) && slices.Contains(rawPrefixes, string(text[:length])) {
+	if rest := text[length:]; bytes.HasPrefix(rest, []byte{'"'}) && source.IsRawPrefix(string(text[:length])) {
 		return length + source.RawStringLength(rest)
 	}
 	return max(length, 1)
-}
-
-// quotedLength ends a literal that is never closed with its line.
-func quotedLength(text []byte) int {
-	for i := 1; i < len(text); i++ {
-		switch {
-		case text[i] == text[0]:
-			return i + 1
-		case text[i] == '\n' && !spliced(text[:i]):
-			return i
-		case text[i] == '\\':
-			i++
-		}
-	}
-	return len(text)
-}
-
-func logicalLineLength(text []byte) int {
-	for length := 0; ; length++ {
-		next := bytes.IndexByte(text[length:], '\n')
-		if next < 0 {
-			return len(text)
-		}
-		if length += next; !spliced(text[:length]) {
-			return len(bytes.TrimSuffix(text[:length], []byte{'\r'}))
-		}
-	}
-}
-
-func lengthThrough(text, closer []byte) int {
-	if index := bytes.Index(text, closer); index >= 0 {
-		return index + len(closer)
-	}
-	return len(text)
 }
 
 // spliced reports whether the line that text ends with goes on after its newline.
 func spliced(text []byte) bool {
 	return bytes.HasSuffix(bytes.TrimSuffix(text, []byte{'\r'}), []byte{'\\'})
 }
-
-func isWordByte(c byte) bool { return source.IsLetter(c) || source.IsDigit(c) || c == '_' }

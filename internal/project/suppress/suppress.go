@@ -120,10 +120,6 @@ func Add(place source.Span, rule string, syntax Syntax) fixes.Edit {
 	case layout.lines[number].joined:
 		return fixes.Edit{Span: file.Span(int(place.Start), int(place.Start)), Text: "/* " + text + " */ "}
 	}
-	ending := "\n"
-	if bytes.HasSuffix(file.Content[:file.LineStart(2)], []byte("\r\n")) {
-		ending = "\r\n"
-	}
 	start := file.LineStart(number)
-	return fixes.Edit{Span: file.Span(start, start), Text: lead + text + ending}
+	return fixes.Edit{Span: file.Span(start, start), Text: lead + text + fixes.LineEnding(file)}
 }

@@ -4,8 +4,7 @@ import "sync"
 
 // A launcher is the command-line syntax of a program that starts ranks.
 //
-// The options are from general knowledge of the launchers' manuals. Hydra's two forms of
-// -env are from the project's notes on semantics. An option that is missing here only ends the reading of its segment.
+// The options are from general knowledge of the launchers' manuals. One that is missing here only ends the reading of its segment.
 type launcher struct {
 	options func() optionSet
 	// spreads says that ranks go to every node of the allocation, and do not fill one node after another.

@@ -10,8 +10,7 @@ import (
 	"offlint/internal/source"
 )
 
-// Scheduler is a batch system. How Slurm and PBS read headers is from the project's
-// notes on semantics; the options are from general knowledge of the manuals.
+// Scheduler is a batch system. Its options are from general knowledge of the manuals.
 type Scheduler struct {
 	Name, Marker, Submit string
 	NodeFile             string // how a job learns its nodes

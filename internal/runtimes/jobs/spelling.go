@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"offlint/internal/spelling"
 )
 
 const (
@@ -49,7 +49,7 @@ func slips(parts, known []string) int {
 		case part == right:
 		case strings.ContainsAny(part+right, "0123456789"):
 			return tooMany
-		case isSwap(part, right):
+		case spelling.IsSwap(part, right):
 			count++
 		case index == 0 && len(parts) > 1 && (len(parts) < 3 || !slices.Contains(prefixes, part) || !strings.HasPrefix(part, right[:min(3, len(right))])):
 			// Another prefix is another library's, or the script's own.
@@ -57,7 +57,7 @@ func slips(parts, known []string) int {
 		case len(right) < 3 || len(right) == 3 && len(part) == 3:
 			return tooMany
 		default:
-			distance := levenshtein.ComputeDistance(part, right)
+			distance := spelling.Keystrokes(part, right)
 			if distance > 1 && len(right) < 7 {
 				return tooMany
 			}
@@ -67,22 +67,12 @@ func slips(parts, known []string) int {
 	return count
 }
 
-// isSwap reports whether two words differ by the order of two neighbouring letters.
-func isSwap(a, b string) bool {
-	for at := 0; len(a) == len(b) && at+1 < len(a); at++ {
-		if a[at] != b[at] {
-			return a[at] == b[at+1] && a[at+1] == b[at] && a[at+2:] == b[at+2:]
-		}
-	}
-	return false
-}
-
 // nearestWord returns the one word of which text is a near miss, or "".
 func nearestWord(text string, words []string) string {
 	text = strings.ReplaceAll(strings.ToLower(text), "-", "_")
 	near := slices.DeleteFunc(slices.Clone(words), func(word string) bool {
 		word = strings.ToLower(word)
-		return len(word) < 4 || len(text) > longestMisspelt || !isSwap(text, word) && levenshtein.ComputeDistance(text, word) > 1+len(word)/8
+		return len(word) < 4 || len(text) > longestMisspelt || spelling.Keystrokes(text, word) > 1+len(word)/8
 	})
 	if len(near) != 1 {
 		return ""
