@@ -62,11 +62,12 @@ func writtenHosts(job *jobs.Job, launch *jobs.Launch) []ir.Word {
 		if command.Output.Text != launch.HostFile.Text {
 			continue
 		}
-		if command.Name() == "echo" && len(command.Words) > 1 {
+		switch name := command.Name(); {
+		case name == "echo" && len(command.Words) > 1:
 			lines = append(lines, command.Words[1])
-		} else if command.Name() == "printf" && len(command.Words) == 2 {
+		case name == "printf" && len(command.Words) == 2:
 			lines = append(lines, command.Words[1].Split(`\n`)...)
-		} else if command.Name() == "cat" {
+		case name == "cat":
 			lines = append(lines, command.Input.Split("\n")...)
 		}
 	}

@@ -194,11 +194,12 @@ type rivalGroup struct {
 func labelGroup(label string) rivalGroup { return rivalGroup{name: maphash.String(nameSeed, label)} }
 
 func (r *rivalry) enter(group rivalGroup, routine *ir.Routine, in *file) {
-	if len(r.groups) == 0 {
+	switch {
+	case len(r.groups) == 0:
 		r.groups = append(r.groups, rivals{group: group})
-	} else if r.groups[0].group == group {
+	case r.groups[0].group == group:
 		r.last = 0
-	} else if r.groups[r.last].group != group {
+	case r.groups[r.last].group != group:
 		r.last = remember(&r.indexOf, group, func() int {
 			r.groups = append(r.groups, rivals{group: group})
 			return len(r.groups) - 1
