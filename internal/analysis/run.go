@@ -308,10 +308,11 @@ func (r *run) checkUnits(focus Focus) {
 	})
 	inParallel(r.ctx, len(units), func(_ *worker, index int) {
 		r.guard(units[index].File, func() {
-			kernels := sync.OnceValue(func() *sharing.Facts { return sharing.AnalyzeUnmarked(r.program.NewBinder(), units[index]) })
+			binder := r.program.NewBinder()
+			kernels := sync.OnceValue(func() *sharing.Facts { return sharing.AnalyzeUnmarked(binder, units[index]) })
 			for _, rule := range r.options.Rules {
 				if rule.Unit != nil {
-					pass := &checks.Pass{Rule: rule, Binder: r.program.NewBinder(), Offloads: true, Kernels: kernels}
+					pass := &checks.Pass{Rule: rule, Binder: binder, Offloads: true, Kernels: kernels}
 					rule.Unit(pass, units[index])
 					r.add(nil, pass.Reports)
 				}

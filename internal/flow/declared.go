@@ -10,7 +10,7 @@ import (
 func (e *evaluator) isDeclaredOnDevice(variable *ir.Variable) bool {
 	// A C file may declare a global of a header.
 	if unit := e.routine.Unit(); !e.fortran && variable != nil && variable.Storage == ir.Static && unit.Marks.Has(ir.MarkOpenACC) &&
-		slices.ContainsFunc(unit.Scope.Declarations().Directives, func(directive *ir.Directive) bool {
+		slices.ContainsFunc(unit.Scope.Declarations().DirectivesOn(variable.Name), func(directive *ir.Directive) bool {
 			return directive.Family == ir.OpenACC && directive.Traits.Has(ir.DeclareData) && declares(directive, variable)
 		}) {
 		return true
@@ -19,7 +19,7 @@ func (e *evaluator) isDeclaredOnDevice(variable *ir.Variable) bool {
 		return false
 	}
 	for scope := variable.Scope; scope != nil; scope = scope.Parent {
-		for _, directive := range scope.Declarations().Directives {
+		for _, directive := range scope.Declarations().DirectivesOn(variable.Name) {
 			if directive.Traits.Has(ir.DeclareData) && declares(directive, variable) {
 				return true
 			}

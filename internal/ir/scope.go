@@ -2,6 +2,7 @@ package ir
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"offlint/internal/source"
 )
@@ -94,6 +95,8 @@ type Declarations struct {
 	// WholeImports are the Fortran Imports with no only list.
 	WholeImports []*Import
 	listings     []Listing
+
+	directives atomic.Pointer[directiveIndex] // made on first use
 }
 
 // Add declares a symbol under a name.

@@ -105,7 +105,7 @@ func (w *walker) placeOfVariable(v *ir.Variable) *place {
 
 // hasCopies reports whether a directive gives each thread or team its own copy of a static variable.
 func hasCopies(v *ir.Variable) bool {
-	return v.Scope != nil && slices.ContainsFunc(v.Scope.Declarations().Directives, func(d *ir.Directive) bool {
+	return v.Scope != nil && slices.ContainsFunc(v.Scope.Declarations().DirectivesOn(v.Name), func(d *ir.Directive) bool {
 		return (d.Traits.Has(ir.ThreadPrivate) || d.Name == "groupprivate") && names(d, v.Name)
 	})
 }

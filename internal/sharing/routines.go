@@ -34,7 +34,7 @@ func (w *walker) isHostCall(call *ir.Call) bool {
 	}
 	declared := call.Interface != nil && call.Interface != callee && isDeviceRoutine(call.Interface, family)
 	for scope := w.frame.routine.Scope; scope != nil; scope = scope.Parent {
-		for _, d := range scope.Declarations().Directives {
+		for _, d := range scope.Declarations().DirectivesOn(callee.Name) {
 			if d.Traits.Has(ir.DeviceRoutine) && d.Family == family && names(d, callee.Name) {
 				if declared = true; named(d, "bind") != nil {
 					return false
@@ -151,7 +151,7 @@ func isDeviceRoutine(routine *ir.Routine, family ir.Family) bool {
 			continue // it holds no directive, so its declarations need not be parsed
 		}
 		open := 0
-		for _, d := range scope.Declarations().Directives {
+		for _, d := range scope.Declarations().DirectivesOn(routine.Name) {
 			switch {
 			case d.Family != family || !d.Traits.Has(ir.DeviceRoutine):
 			case names(d, routine.Name):

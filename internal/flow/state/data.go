@@ -34,6 +34,8 @@ type data struct {
 	lent bool
 	// isKnown says that it is in the tracker's list of that name.
 	isKnown bool
+	// local is what isLocal says of its object.
+	local bool
 	// mappings has one entry for each reference to its device copy, and expected
 	// one for each clause that shows a copy which was mapped out of sight.
 	mappings, expected []fact
@@ -52,7 +54,7 @@ type data struct {
 func (t *tracker) dataOf(object *flow.Object) *data {
 	d := t.data[object]
 	if d == nil {
-		d = &data{object: object}
+		d = &data{object: object, local: isLocal(object)}
 		switch {
 		case object.Space == runtimes.HostSpace && object.Kind == flow.Own && object.Var != nil:
 			d.past, d.blank = inSight, object.Var.Init == nil && object.Var.Type.Element().Kind != ir.Named
@@ -102,7 +104,7 @@ func (t *tracker) allocate(event *flow.Event, d *data) {
 	if d.object.Static != nil {
 		return // an earlier call may have made and filled it
 	}
-	*d = data{object: d.object, isKnown: true, made: event.When, repeated: event.Loop != nil || event.Looped}
+	*d = data{object: d.object, isKnown: true, local: d.local, made: event.When, repeated: event.Loop != nil || event.Looped}
 	if d.object.Space == runtimes.HostSpace {
 		d.past, d.blank = inSight, !d.object.StartsWithValues()
 	} else if d.object.Container {

@@ -96,7 +96,7 @@ func (t *tracker) hide(event *flow.Event) {
 		switch {
 		case event.Upsets.Has(flow.AllData) && (event.Via == nil || d.past != inSight || len(d.mappings) > 0):
 			t.forget(d, when)
-		case isLocal(d.object) && (!d.lent || !event.Upsets.Has(flow.NamedData)) || !event.Reaches(d.object):
+		case d.local && (!d.lent || !event.Upsets.Has(flow.NamedData)) || !event.Reaches(d.object):
 			continue
 		case isFortranDummy(d.object) && !d.lent:
 			t.forgetUses(d.object)

@@ -126,6 +126,29 @@ func FuzzRead(f *testing.F) {
 	})
 }
 
+func TestScanCountsTheDummies(t *testing.T) {
+	for file, text := range samples(t) {
+		for _, routine := range scan(file, text).Routines {
+			if got, want := routine.Body.(ir.Skimmer).ParamCount(), len(routine.Scope.Declarations().Params); got != want {
+				t.Errorf("%s in %s has %d dummies, and the scan counts %d", routine.Name, file, want, got)
+			}
+		}
+	}
+}
+
+func TestScanForeseesCallsInThreads(t *testing.T) {
+	for body, want := range map[string]bool{
+		"!$omp parallel\nx = f(1)\n!$omp end parallel":                     true,
+		"!$omp parallel do\ndo i = 1, 2\nif (i > 1) call generic\nend do":  true,
+		"x = f(1)\n!$omp parallel\nx = g(1)\n!$omp end parallel\ncall f()": false,
+	} {
+		routine := scan("threads.f90", "subroutine s\n"+body+"\nend\n").Routines[0]
+		if got := routine.Body.(ir.Skimmer).MayCallInThreads(ir.KeyOf("f")); got != want {
+			t.Errorf("%q: got %v", body, got)
+		}
+	}
+}
+
 func TestScanForeseesTheBody(t *testing.T) {
 	for file, text := range samples(t) {
 		for _, routine := range scan(file, text).Routines {
