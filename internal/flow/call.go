@@ -56,7 +56,8 @@ func (e *evaluator) call(call *ir.Call) operand {
 	args := e.arguments(call.Args)
 	e.notePassed(call, args)
 	if call.Launch != nil {
-		e.launchChevrons(site, args)
+		e.launchChevrons(site, slices.Clone(args))
+		e.destroyCopies(call, args)
 		return operand{value: Unknown}
 	}
 	if procedure := e.procedureOf(call); procedure != nil {
@@ -77,6 +78,7 @@ func (e *evaluator) call(call *ir.Call) operand {
 		site.Row, site.Runtime = row, row.Runtime
 		return e.runtimeCall(site, receiver, args)
 	}
+	defer e.destroyCopies(call, args)
 	return e.projectCall(site, receiver, args)
 }
 

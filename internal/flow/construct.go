@@ -101,6 +101,8 @@ func (e *evaluator) construct(x *ir.Construct, self *Value) *Value {
 		return e.load(self)
 	case typ.Kind == ir.Array:
 		return e.oneOf(args)
+	case typ.Kind == ir.Named && len(typ.Args) == 0 && len(args) == 1 && slices.Equal(e.Binder.TypeOf(args[0].expr).Path, typ.Path):
+		return e.read(args[0].operand) // a copy of a handle or of an enumeration's value
 	case typ.Kind == ir.Named:
 		// A library's constructor leaves the numbers that it is given as they are.
 		e.unreadCall(&Site{Span: x.Span, Routine: e.routine}, nil, e.withNumbersRead(args))
@@ -276,6 +278,21 @@ func copiesItself(record *ir.Record) bool {
 		constructor, is := member.(*ir.Routine)
 		return is && slices.ContainsFunc(constructor.Scope.Declarations().Params, func(param *ir.Variable) bool { return lists.Last(param.Type.Path) == record.Name })
 	}))
+}
+
+// destroyCopies runs the destructors of the objects that a call has copied member by member for its parameters.
+func (e *evaluator) destroyCopies(call *ir.Call, args []argument) {
+	if e.fortran || call.Callee == nil || e.work != nil {
+		return
+	}
+	params := call.Callee.Scope.Declarations().Params
+	for index, arg := range args[:min(len(args), len(params))] {
+		if param := params[index]; param.Type.Kind == ir.Named && !param.Attributes.Has(ir.ByReference) && arg.address != nil && VariableOf(arg.expr) != nil {
+			if typ := e.Binder.VarType(param); typ.Record != nil && typ.Record == e.Binder.TypeOf(arg.expr).Record && len(typ.Record.Bases) == 0 && !copiesItself(typ.Record) {
+				e.destroy(e.temporary(e.load(arg.address)), typ, arg.expr.Pos())
+			}
+		}
+	}
 }
 
 // destroy runs a record's destructor.

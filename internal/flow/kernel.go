@@ -192,3 +192,8 @@ func (e *evaluator) launchChevrons(site *Site, args []argument) {
 	}
 	e.launch(Event{Kind: Launch, When: e.when, Site: site, Queue: queue, Deferred: true}, func() { e.projectCall(site, nil, args) })
 }
+
+// isThreadIndex reports whether a variable is threadIdx or blockIdx, which CUDA Fortran's kernels need not declare.
+func isThreadIndex(variable *ir.Variable) bool {
+	return variable != nil && (runtimes.DeviceVariable(variable.Name) == runtimes.LocalIndex || runtimes.DeviceVariable(variable.Name) == runtimes.GroupIndex)
+}

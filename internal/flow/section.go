@@ -75,7 +75,7 @@ func (e *evaluator) sweeps(index *Value) bool {
 	case Iteration:
 		return index.X.Kind == Number
 	case Initial:
-		return isWorkItem(index.Place.Var)
+		return isWorkItem(index.Place.Var) || isThreadIndex(index.Place.Object.Var)
 	case Anything, Component:
 		// In CUDA and SYCL the index is the thread's, which has no value here.
 		return e.work != nil && e.work.Directive == nil || e.routine.Traits.Has(ir.KernelEntry|ir.DeviceCallable) ||

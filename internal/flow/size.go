@@ -261,13 +261,14 @@ func (e *evaluator) writtenTypeSize(typ *ir.Type) *Value {
 // elementSize returns the size of what a pointer or array expression holds, looking through casts.
 func (e *evaluator) elementSize(expr ir.Expr) *Value {
 	typ := DataType(e.Binder, expr)
-	if pointer := VariableOf(ir.WithoutCasts(expr)); typ.Kind == ir.UnknownType && pointer != nil && pointer.Type.Kind == ir.Pointer {
+	if typ.Kind == ir.Void {
+		return Unknown
+	}
+	size := e.typeSize(typ)
+	if pointer := VariableOf(ir.WithoutCasts(expr)); size == Unknown && pointer != nil && pointer.Type.Kind == ir.Pointer {
 		return e.writtenTypeSize(pointer.Type.Elem)
 	}
-	if typ.Kind != ir.Void {
-		return e.typeSize(typ)
-	}
-	return Unknown
+	return size
 }
 
 // pointeeSize is elementSize for an operand of a copy, which in C++ may be a handle or a variable of the device.

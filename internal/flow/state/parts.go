@@ -17,7 +17,7 @@ func (t *tracker) inOtherParts(a, b *flow.Event) bool {
 		return true
 	}
 	isCopy := func(use *flow.Event) bool { return use.Row != nil && use.Work != nil }
-	if stopsShortOf(a, b) || stopsShortOf(b, a) || t.areInTurn(a, b) || t.shareOut(a, b) {
+	if stopsShortOf(a, b) || stopsShortOf(b, a) || t.areInTurn(a, b) || t.shareOut(a, b) || t.hasOwnPart(a, b) || t.hasOwnPart(b, a) {
 		return true
 	}
 	first, second := a.Target.IsOffset(), b.Target.IsOffset()

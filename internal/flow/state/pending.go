@@ -27,6 +27,8 @@ type work struct {
 	after []*work
 	// before is the latest work that is after it.
 	before *work
+	// partner is a kernel that was left to run beside this one, since each seems to write its own part of an array.
+	partner *work
 	// fenced says that a SYCL barrier has come after it.
 	fenced bool
 	// partly is the wait directive that alone has finished it on some paths, if there is one.
@@ -156,6 +158,12 @@ func (t *tracker) conflictWithPending(event *flow.Event, side side, writes bool)
 				continue
 			}
 			if !byMPI && (isSignal(event) || t.inOtherParts(u.event, event) || t.inOtherElements(u.event, event)) {
+				if own != nil && writes && u.writes && event.InKernel() && u.event.InKernel() {
+					own.partner, w.partner = w, own
+				}
+				continue
+			}
+			if t.followsPartner(event, w) {
 				continue
 			}
 			if isAtomic(event) && isAtomic(u.event) {

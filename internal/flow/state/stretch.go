@@ -100,6 +100,26 @@ func (t *tracker) shareOut(a, b *flow.Event) bool {
 	return first.Target.Part != second.Target.Part || !slices.EqualFunc(subscriptsOf(first), subscriptsOf(second), haveOneShape)
 }
 
+// hasOwnPart reports whether a kernel's queue copies another part of an array than a copy on a second queue does.
+func (t *tracker) hasOwnPart(kernel, transfer *flow.Event) bool {
+	if !kernel.InKernel() || kernel.Work.Directive != nil || transfer.Work == nil || transfer.InKernel() || mayBeSame(kernel.Work.Queue, transfer.Work.Queue) {
+		return false
+	}
+	return slices.ContainsFunc(t.Events, func(own *flow.Event) bool {
+		return own.Object() == kernel.Object() && own.IsAccess() && own.Work != nil && !own.InKernel() && mayBeSame(own.Work.Queue, kernel.Work.Queue) &&
+			(own.Target.IsOffset() || transfer.Target.IsOffset()) && !startTogether(own, transfer)
+	})
+}
+
+// followsPartner reports whether MPI or a copy takes data after one of two kernels that share an array out: the boundary's, while the interior's runs on.
+func (t *tracker) followsPartner(use *flow.Event, running *work) bool {
+	if running.partner == nil || use.Row == nil || use.InKernel() {
+		return false
+	}
+	own := t.works[use.Work]
+	return !slices.Contains(t.pending, running.partner) || own != nil && slices.Contains(own.after, running.partner)
+}
+
 // writeBy returns the write to a use's array by its kernel, or nil.
 func (t *tracker) writeBy(use *flow.Event) *flow.Event {
 	index := slices.IndexFunc(t.Events, func(write *flow.Event) bool {
