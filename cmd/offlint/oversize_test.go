@@ -50,6 +50,7 @@ type oversize struct {
 
 func oversizeInputs() []oversize {
 	const brackets, blocks, branches = 200_000, 100_000, 3000
+	const dense = 16<<20 - 1000 // bytes, just within the limit for a file
 	doubling := "#define M0 1\n" + numbered(60, "#define M%[1]d M%[2]d+M%[2]d\n")
 	inputs := []oversize{
 		{name: "doubling", suffix: ".cpp", code: doubling + "a[0] = M60;", note: "limit of 262144 tokens"},
@@ -65,6 +66,13 @@ func oversizeInputs() []oversize {
 		{name: "blocks", suffix: ".F90", code: nested(blocks, "do i = 1, 2\n", "", "end do\n"), note: "statements than the limit"},
 		{name: "blocks", suffix: ".sh", code: nested(blocks, "{\n", "a\n", "}\n"), note: "10000 levels"},
 		{name: "long", suffix: ".cpp", code: strings.Repeat("a[0] = a[1] + 1;\n", 130_000), note: "limit of 2 MiB"},
+		{name: "statements", suffix: ".cpp", code: strings.Repeat("a;", 300_000), note: "limit of 500000 tokens"},
+		{name: "tokens", suffix: ".cpp", code: "}" + strings.Repeat("int a;", dense/6) + "void g() {", note: "limit of 2097152 tokens"},
+		{name: "functions", suffix: ".cpp", code: strings.Repeat("}void g(){", 30_000), note: "limit of 25000 functions"},
+		{name: "comments", suffix: ".cpp", code: strings.Repeat("/**/;", dense/5), note: "limit of 500000 comments"},
+		{name: "lines", suffix: ".cpp", code: strings.Repeat("#if A\n#endif\n", dense/13), note: "limit of 250000 preprocessor lines"},
+		{name: "definition", suffix: ".cpp", code: "#define A " + strings.Repeat("a,", dense/2) + "\nA", note: "limit of 262144 tokens"},
+		{name: "groups", suffix: ".cpp", code: nested(300, "#if A\n", "", "#endif\n"), note: "limit of 256"},
 		{name: "branches", suffix: ".cpp", code: numbered(branches, "#ifdef A%d\n#pragma acc update self(a[%d:1])\n#endif\n")},
 		{name: "branches", suffix: ".F90", code: numbered(branches, "#ifdef A%d\n!$acc update self(a) if(a(1) > %d)\n#endif\n")},
 		{name: "branches", suffix: ".sh", code: numbered(branches, "if [ -n \"$A%d\" ]; then srun a%d; fi\n"), note: "limit of 2000 launches"},

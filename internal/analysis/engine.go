@@ -54,6 +54,8 @@ type Result struct {
 	Failures []Failure
 	// Vast says that later configurations skip the Fortran which they read as this one does.
 	Vast bool
+	// Whole says that the run has covered the whole project, whatever its focus.
+	Whole bool
 }
 
 // Failure is a fault of offlint's own, which cost the analysis of a file.

@@ -214,7 +214,10 @@ func (g *graph) findCallees(nodes []*node) bool {
 			w.seen.remove(callee)
 		}
 		if !slices.Equal(w.nodes, n.callees) {
-			n.callees = slices.Clone(w.nodes)
+			if !slices.Equal(w.nodes, w.callees) {
+				w.callees = slices.Clone(w.nodes)
+			}
+			n.callees = w.callees
 			changed.Store(true)
 		}
 	})

@@ -28,7 +28,7 @@ func (r *run) result() Result {
 	all = r.withoutRepeats(r.wantedOf(all))
 	// A callee and its callers may all see one fault. The plainest account is the callee's.
 	slices.SortStableFunc(all, func(a, b reported) int { return compareAccounts(a.Finding, b.Finding) })
-	result := Result{Vast: r.graph.vast}
+	result := Result{Vast: r.graph.vast, Whole: r.files == nil}
 	seen := map[checks.Identity]bool{}
 	var kept []reported
 	for _, report := range all {

@@ -83,6 +83,19 @@ type Unit struct {
 	Gaps          []source.Gap // what the preprocessor or the scan could not read
 }
 
+// UnreadUnit stands for a file that is not read at all. With gaps it is marked, since it may hold anything and so must be reported.
+func UnreadUnit(file *source.File, language Language, gaps ...source.Gap) *Unit {
+	unit := &Unit{File: file, Language: language, Gaps: gaps}
+	unit.Scope = &Scope{Unit: unit}
+	if language == Fortran {
+		unit.Form = FreeForm
+	}
+	if len(gaps) > 0 {
+		unit.Marks = MarkMPI
+	}
+	return unit
+}
+
 // NameKey is a hash of an unqualified name that ignores case. The scan uses it
 // to say who may call whom without building strings; a collision only costs time.
 type NameKey uint32

@@ -63,7 +63,7 @@ func (p *Program) reachableFromCpp(from *file, key ir.NameKey) []*ir.Routine {
 			if label := linkName(r); ir.KeyOf(label) == key {
 				rivals.enter(labelGroup(label), r, to)
 			}
-		case isMember(r) && key == ir.KeyOf(r.Name) && !mayImplement(r, to, declarers()):
+		case d.linkage == fromRelated && isMember(r) && key == ir.KeyOf(r.Name) && !mayImplement(r, to, declarers()):
 		case related && from.view().hasHeaderOf(to):
 			routines, anyByHeader = appendReading(routines, r), true
 		case related || !anyInSight || from.folder.path == to.folder.path:

@@ -90,7 +90,9 @@ func (e *entry) features(symbols *symbolTable) []feature {
 				return
 			}
 		}
-		found = append(found, feature{int32(start), int32(end), name, kind})
+		if len(found) <= maxFeatures {
+			found = append(found, feature{int32(start), int32(end), name, kind})
+		}
 	}
 	e.eachStretch(func(from, to int32, _ *branch) { e.walk(from, to, visit) })
 	e.scanned, e.scan = symbols, slices.Clone(found)

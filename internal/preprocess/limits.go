@@ -3,10 +3,12 @@ package preprocess
 // Input past one of these limits gets a Gap that names it.
 const (
 	maxFileBytes      = 32 << 20
-	maxConditionDepth = 256  // nested #if groups
-	maxConditionChain = 1024 // conditions that lead to one branch, counting each #elif before it
-	maxExpressionSize = 4096 // tokens in one #if
-	maxExpansionDepth = 256  // macros within macros
+	maxDirectives     = 250_000 // in one file
+	maxFeatures       = 500_000 // comments, and names that may be macros, in one file
+	maxConditionDepth = 256     // nested #if groups
+	maxConditionChain = 1024    // conditions that lead to one branch, counting each #elif before it
+	maxExpressionSize = 4096    // tokens in one #if
+	maxExpansionDepth = 256     // macros within macros
 	maxUseTokens      = 1 << 18
 	maxFileTokens     = 1 << 23
 	maxIncludeDepth   = 200

@@ -84,7 +84,7 @@ func (m *macro) parsed() *definition {
 			names, d.isVariadic = parseParameters(&lex)
 		}
 		d.parameters = len(names)
-		for t := lex.next(); t.kind != tokenEnd; t = lex.next() {
+		for t := lex.next(); t.kind != tokenEnd && len(d.body) <= maxUseTokens; t = lex.next() {
 			parameter := slices.Index(names, string(t.text))
 			d.body = append(d.body, bodyToken{t, parameter, parameter < 0 && t.text[0] != '#' && !t.is("__VA_OPT__")})
 		}

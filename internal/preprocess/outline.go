@@ -85,6 +85,10 @@ func (o *outline) build() {
 	} else {
 		o.findCppDirectives()
 	}
+	if len(o.directives) > maxDirectives {
+		o.refuse(o.Span(0, 0), fmt.Sprintf("the file has more than the limit of %d preprocessor lines", maxDirectives))
+		return
+	}
 	o.groupBranches()
 	o.findGuards()
 	o.surveyContent(sentinels)
@@ -122,6 +126,9 @@ var directiveKinds = map[string]directiveKind{
 
 // addDirective records the lines [start, end), whose "#" is at hash.
 func (o *outline) addDirective(start, hash, end int) {
+	if len(o.directives) > maxDirectives {
+		return
+	}
 	lex := o.lexer(int32(hash+1), int32(end))
 	keyword := lex.next()
 	d := directive{kind: directiveKinds[string(keyword.text)], start: int32(start), keyword: int32(hash), operands: keyword.end, end: int32(end)}

@@ -18,6 +18,8 @@ type Output struct {
 	Text     *source.Text // without a BOM; lines may end in CRLF
 	Includes []*Output    // C++ only: project headers included at file or namespace scope; never a cycle
 	Gaps     []source.Gap
+	// Refused says that the file is past a limit, which Gaps names, and that nothing of it is read.
+	Refused bool
 	// MissingHeader says that it includes a file that is neither found, nor the system's, nor a runtime's.
 	MissingHeader bool
 	// Failure is a panic that cost this reading, or a file that is pasted into it.

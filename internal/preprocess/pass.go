@@ -35,7 +35,11 @@ func (p *pass) run() *internedOutput {
 	p.out = emitter{file: file.File, text: p.lendText()}
 	p.at, p.gaps, p.failure = file.start, slices.Clone(file.gaps), file.failure
 	features := file.features(p.project.symbols)
-	for !file.refused {
+	refused := file.refused || len(features) > maxFeatures
+	if len(features) > maxFeatures {
+		p.gap(file.Span(0, 0), fmt.Sprintf("the file has more than the limit of %d comments and uses of macros", maxFeatures))
+	}
+	for !refused {
 		for len(features) > 0 && int(features[0].start) < p.at {
 			features = features[1:]
 		}
@@ -51,7 +55,7 @@ func (p *pass) run() *internedOutput {
 		}
 		p.obey(p.takeDirective())
 	}
-	out := &Output{File: file.File, Language: file.language, Includes: p.includes, Gaps: p.gaps, MissingHeader: p.missingHeader, Failure: p.failure}
+	out := &Output{File: file.File, Language: file.language, Includes: p.includes, Gaps: p.gaps, Refused: refused, MissingHeader: p.missingHeader, Failure: p.failure}
 	return file.intern(out, p.out.finish(), &p.project.texts)
 }
 

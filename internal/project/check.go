@@ -71,7 +71,7 @@ func (w *Workspace) Check(ctx context.Context, request Request) (*Result, error)
 	}
 	found := w.analyse(ctx, reading, files, request)
 	// Which of a fault's findings is printed must not depend on the focus, so all of them are needed.
-	if files != nil && !request.Shallow && widen(files, found.Findings) {
+	if files != nil && !found.Whole && !request.Shallow && widen(files, found.Findings) {
 		found = w.analyse(ctx, reading, files, request)
 	}
 	if err := ctx.Err(); err != nil {
@@ -98,7 +98,7 @@ func (w *Workspace) Check(ctx context.Context, request Request) (*Result, error)
 }
 
 func (w *Workspace) analyse(ctx context.Context, reading *reading, files map[*source.File]bool, request Request) analysis.Result {
-	var total analysis.Result
+	total := analysis.Result{Whole: true}
 	var before []*link.Program
 	for i, build := range reading.builds {
 		if ctx.Err() != nil {
@@ -121,8 +121,8 @@ func (w *Workspace) analyse(ctx context.Context, reading *reading, files map[*so
 			}
 			total.Findings = append(total.Findings, finding)
 		}
-		total.Failures, total.Vast = append(total.Failures, result.Failures...), result.Vast
-		if later := reading.builds[i+1:]; request.Last && files == nil && len(later) > 0 {
+		total.Failures, total.Vast, total.Whole = append(total.Failures, result.Failures...), result.Vast, total.Whole && result.Whole
+		if later := reading.builds[i+1:]; request.Last && result.Whole && len(later) > 0 {
 			w.shed(build, later)
 		}
 	}

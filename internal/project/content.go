@@ -106,10 +106,9 @@ func (c *content) refusedUnit(language ir.Language) *ir.Unit {
 	if c.refused != nil {
 		return c.refused
 	}
-	unit := emptyUnit(c.file, language)
-	unit.Marks = ir.MarkMPI
-	gap := source.Gap{Span: c.file.Span(0, 0), Reason: c.refusal}
+	unit := ir.UnreadUnit(c.file, language, source.Gap{Span: c.file.Span(0, 0), Reason: c.refusal})
 	if c.refusal == "" {
+		gap := &unit.Gaps[0]
 		gap.Reason = "the file is a fypp template; check the Fortran that fypp makes of it"
 		if sign := offloadSigns.FindIndex(c.file.Content); sign != nil {
 			gap.Span = c.file.Span(sign[0], sign[1])
@@ -117,7 +116,6 @@ func (c *content) refusedUnit(language ir.Language) *ir.Unit {
 			unit.Marks = 0
 		}
 	}
-	unit.Gaps = []source.Gap{gap}
 	c.refused = unit
 	return unit
 }

@@ -13,7 +13,6 @@ import (
 	"offlint/internal/parallel"
 	"offlint/internal/preprocess"
 	"offlint/internal/project/config"
-	"offlint/internal/source"
 )
 
 // A scanner turns each reading of a file into a unit, once.
@@ -38,6 +37,9 @@ func newScanner(c *config.Config) *scanner {
 	s := &scanner{config: c, scans: map[*preprocess.Output]*scan{}}
 	fortranParser, cppParser := sync.OnceValue(fortran.NewParser), sync.OnceValue(cpp.NewParser)
 	s.read = func(out *preprocess.Output, includes []*ir.Unit) *ir.Unit {
+		if out.Refused {
+			return ir.UnreadUnit(out.File, out.Language, out.Gaps...)
+		}
 		if out.Language == ir.Fortran {
 			return fortranParser().Scan(out, fortran.Options{Form: s.formOf(out.File.Path), LineLength: c.FixedLineLength})
 		}
@@ -106,20 +108,11 @@ func (s *scanner) run(job *scan) {
 		defer func() {
 			if cause := recover(); cause != nil {
 				job.err = fmt.Errorf("%v\n%s", cause, debug.Stack())
-				job.unit = emptyUnit(job.output.File, job.output.Language)
+				job.unit = ir.UnreadUnit(job.output.File, job.output.Language)
 			}
 		}()
 		job.unit, job.err = s.read(job.output, includes), job.output.Failure
 	})
-}
-
-func emptyUnit(file *source.File, language ir.Language) *ir.Unit {
-	unit := &ir.Unit{File: file, Language: language}
-	unit.Scope = &ir.Scope{Unit: unit}
-	if language == ir.Fortran {
-		unit.Form = ir.FreeForm
-	}
-	return unit
 }
 
 func (s *scanner) units(outputs []*preprocess.Output) []*ir.Unit {

@@ -22,6 +22,9 @@ func (b *body) Lower() *ir.Block {
 	}
 	r := b.file.read(b.text, place{scope: b.routine.Scope})
 	defer r.close()
+	if len(r.list) > maxRoutineTokens {
+		return ir.Unread(b.routine, reasonRoutineTokens)
+	}
 	for name, symbols := range b.routine.Scope.Declarations().Symbols {
 		r.bindSymbol(name, symbols[len(symbols)-1])
 	}

@@ -116,7 +116,7 @@ func (c *surveyCache) survey(f *file, text extent) *bodySurvey {
 	}
 	r := f.read(text, place{})
 	defer r.close()
-	if r.skip(1) == len(r.list) && !r.hasStrays() {
+	if len(r.list) > 0 && r.skip(1) == len(r.list) && !r.hasStrays() {
 		survey = &bodySurvey{r.signsIn(r.all()), r.externs(), r.namesUsed(r.all(), run{})}
 	}
 	c.mutex.Lock()

@@ -72,7 +72,8 @@ func classify(word []byte, dialect dialect) meaning {
 }
 
 // lex returns the tokens of text[start:end], tidied and with their brackets
-// matched, in the buffer given. The first token is a tEnd, so that index 0 can stand for none. bodies may be nil.
+// matched, in the buffer given. The first token is a tEnd, so that index 0 can stand for none;
+// past maxTokens, not even that is there. bodies may be nil.
 func lex(text []byte, start, end int, dialect dialect, tokens []token, bodies *folder) []token {
 	text = text[:end]
 	tokens = append(tokens[:0], token{})
@@ -118,6 +119,9 @@ func lex(text []byte, start, end int, dialect dialect, tokens []token, bodies *f
 			}
 		}
 		if found.kind != tIgnored {
+			if len(tokens) > maxTokens {
+				return tokens[:0]
+			}
 			if len(tokens) == cap(tokens) {
 				tokens = slices.Grow(tokens, len(tokens))
 			}

@@ -17,7 +17,8 @@ type outliner struct {
 	directed   []*ir.Scope
 	gaps       []source.Gap
 	// foldedBodies counts the folds that have proved to be bodies.
-	foldedBodies int
+	foldedBodies     int
+	declarationCount int
 }
 
 func (o *outliner) members(in run, at section) {
@@ -28,11 +29,15 @@ func (o *outliner) members(in run, at section) {
 	o.depth++
 	outer := o.scope
 	o.scope = at.scope
-	for !in.empty() {
+	for !in.empty() && !o.isPastLimit() {
 		in.from = max(o.member(in, at), in.from+1)
 	}
 	o.scope = outer
 	o.ascend()
+}
+
+func (o *outliner) isPastLimit() bool {
+	return o.declarationCount > maxDeclarations || len(o.routines) > maxDefinitions
 }
 
 func (o *outliner) unread(in run, at section, reason string) int {
@@ -124,6 +129,7 @@ func (o *outliner) namespace(header run, at section) {
 }
 
 func (o *outliner) declarationOrDefinition(in run, at section) int {
+	o.declarationCount++
 	lists, start := o.templateHeads(in.from)
 	for _, open := range lists {
 		for part := range o.split(o.inside(open), inType) {

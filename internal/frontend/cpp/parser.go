@@ -58,6 +58,9 @@ func (p *Parser) scan(out *preprocess.Output, includes []*ir.Unit, folding bool)
 		f.dialect = dialectC
 		signs = r.lexFile(folding)
 	}
+	if len(r.list) == 0 {
+		return refused(out, includes, reasonTokens)
+	}
 	if len(r.folds) > 0 && r.hasStrays() {
 		return nil
 	}
@@ -66,12 +69,22 @@ func (p *Parser) scan(out *preprocess.Output, includes []*ir.Unit, folding bool)
 
 	o := outliner{reader: r, types: f.types}
 	o.members(r.all(), section{region: f.newRegion(unit.Scope, nil)})
+	if o.isPastLimit() {
+		return refused(out, includes, reasonDeclarations)
+	}
 	if o.foldedBodies < len(r.folds) {
 		return nil
 	}
 	unit.Routines, unit.Aliases, unit.Gaps = o.routines, o.aliases, slices.Concat(out.Gaps, o.gaps)
 	unit.Holdings, unit.Directed, unit.Slips = o.holdings, o.directed, f.slips()
 	unit.Externs, unit.Statics, unit.Prototypes = r.externs(), sortedSet(o.statics), sortedSet(o.prototypes)
+	return unit
+}
+
+// refused returns the unit of a file that is past a limit.
+func refused(out *preprocess.Output, includes []*ir.Unit, reason string) *ir.Unit {
+	unit := ir.UnreadUnit(out.File, ir.Cpp, source.Gap{Span: out.File.Span(0, 0), Reason: reason})
+	unit.Includes = includes
 	return unit
 }
 
@@ -82,7 +95,9 @@ func (r *reader) lexFile(folding bool) signs {
 		bodies.resume = len(text)
 	}
 	r.list = lex(text, 0, len(text), r.file.dialect, r.list, &bodies)
-	r.folds = bodies.folds
+	if r.folds = bodies.folds; len(r.list) == 0 {
+		return signs{onlyCpp: true}
+	}
 	return r.signsIn(r.all())
 }
 
