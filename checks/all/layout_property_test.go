@@ -73,7 +73,7 @@ func commentStart(name string) string {
 	switch suffix := strings.ToLower(path.Ext(name)); {
 	case suffix == "" || suffix == ".toml" || jobs.HasScriptSuffix(name):
 		return "#"
-	case strings.Contains(suffix, "f"):
+	case strings.Contains(suffix, "f") || suffix == ".inc":
 		return "!"
 	}
 	return "//"

@@ -143,6 +143,9 @@ func (t *tracker) conflictWithPending(event *flow.Event, side side, writes bool)
 	}
 	own := t.works[event.Work]
 	for _, w := range slices.Backward(t.pending) {
+		if writes && own != nil && own != w && t.writesBeside(event, w) {
+			own.partner, w.partner = w, own
+		}
 		// Another runtime's directives may well share the stream.
 		if event.Work == nil && event.Directive != nil && event.Runtime != w.event.Runtime && w.event.Runtime != runtimes.MPI {
 			continue
@@ -158,9 +161,6 @@ func (t *tracker) conflictWithPending(event *flow.Event, side side, writes bool)
 				continue
 			}
 			if !byMPI && (isSignal(event) || t.inOtherParts(u.event, event) || t.inOtherElements(u.event, event)) {
-				if own != nil && writes && u.writes && event.InKernel() && u.event.InKernel() {
-					own.partner, w.partner = w, own
-				}
 				continue
 			}
 			if t.followsPartner(event, w) {

@@ -111,6 +111,13 @@ func (t *tracker) hasOwnPart(kernel, transfer *flow.Event) bool {
 	})
 }
 
+// writesBeside reports whether a kernel writes another part of an array than a running kernel does.
+func (t *tracker) writesBeside(write *flow.Event, running *work) bool {
+	return write.InKernel() && slices.ContainsFunc(running.uses, func(u use) bool {
+		return u.writes && u.event.InKernel() && u.event.Target.Place == write.Target.Place && t.inOtherParts(u.event, write)
+	})
+}
+
 // followsPartner reports whether MPI or a copy takes data after one of two kernels that share an array out: the boundary's, while the interior's runs on.
 func (t *tracker) followsPartner(use *flow.Event, running *work) bool {
 	if running.partner == nil || use.Row == nil || use.InKernel() {
