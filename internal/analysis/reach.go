@@ -141,10 +141,10 @@ func (r *run) situationOf(n *node) situation {
 	return situation{r.graph.isThreaded(n), without, n.reachesBarrier, n.repeat, r.graph.primaryOf(n)}
 }
 
-// mayBeMapped reports whether a directive anywhere may map a variable of that name. Only in a vast project is it worth asking.
+// mayBeMapped reports whether a directive anywhere may map a variable of that name.
 func (g *graph) mayBeMapped(name ir.NameKey) bool {
 	_, found := slices.BinarySearch(g.mapped, name)
-	return found || !g.vast
+	return found
 }
 
 func (g *graph) offloads(routine *ir.Routine) bool {

@@ -83,6 +83,5 @@ func (r *run) reportUnsent(use flow.StaticUse, namers []*node) {
 
 // isListed reports whether a data directive may name a variable. The scan of C and C++ does not tell.
 func (g *graph) isListed(variable *ir.Variable) bool {
-	_, found := slices.BinarySearch(g.mapped, ir.KeyOf(variable.Name))
-	return found || variable.Scope.Unit.Language != ir.Fortran && variable.Type.Kind == ir.Array
+	return g.mayBeMapped(ir.KeyOf(variable.Name)) || variable.Scope.Unit.Language != ir.Fortran && variable.Type.Kind == ir.Array
 }

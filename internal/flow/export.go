@@ -3,7 +3,6 @@ package flow
 import (
 	"slices"
 
-	"offlint/internal/ir"
 	"offlint/internal/runtimes"
 )
 
@@ -22,8 +21,8 @@ type exporter struct {
 	// placements counts the events on where the rank runs.
 	placements int
 	// waits counts the waits so far, between which the same asynchronous use says something new.
-	waits   int
-	statics int // objects of module data so far
+	waits                       int
+	plainStatics, mappedStatics int // objects of module data so far
 	// drain is the last event that may finish all work, if none has been deferred since.
 	drain *Event
 	// hidden is the last Hidden, and hiddenData what data was then: the count of events that leave a state behind.
@@ -76,32 +75,6 @@ func (e *evaluator) exportEvents(summary *Summary) {
 func (x *exporter) isCopiedOften(source *Object) bool {
 	x.copies[source]++
 	return x.copies[source] > 2*maxEventsAnObject
-}
-
-// isBeyondReach reports whether an event on module data is one too many to hand on to a caller.
-func (x *exporter) isBeyondReach(event *Event, object *Object) bool {
-	root := object.root()
-	if !x.fortran || root.Kind != Outer || root.Var.Storage != ir.Static || event.TakesRawAddress() && event.Routine.Unit().Language != ir.Fortran {
-		return false
-	}
-	calls := 0
-	for trail := event.Via; trail != nil && calls < maxStaticCalls; trail = trail.Next {
-		calls++
-	}
-	if calls < maxStaticCalls && x.byObject[object] == nil {
-		x.statics++
-	}
-	return calls >= maxStaticCalls || x.byObject[object] == nil && x.statics > maxSummaryStatics
-}
-
-// hideStatic lets a Hidden stand for an event on module data.
-func (x *exporter) hideStatic(event *Event) {
-	statics := staticSetOf(event.Object().root().Var)
-	x.standIn = Event{Kind: Hidden, Upsets: SomeStatics, When: event.When, Site: event.Site, Via: event.Via}
-	if x.needsHidden() || x.hidden.Detail == nil || statics&^x.hidden.Detail.Statics != 0 {
-		x.standIn.Detail = &Detail{Statics: statics}
-	}
-	x.exportHidden(&x.standIn)
 }
 
 func (x *exporter) needsHidden() bool {

@@ -28,7 +28,14 @@ func (u Upset) Has(some Upset) bool { return u&some != 0 }
 // StaticSet is a set of static variables that may hold others too.
 type StaticSet uint64
 
-func staticSetOf(variable *ir.Variable) StaticSet { return 1 << (ir.KeyOf(variable.Name) % 64) }
+// staticSetOf keeps the many variables that no directive names apart from the others.
+func staticSetOf(static *Object) StaticSet {
+	key := ir.KeyOf(static.Var.Name)
+	if static.mappable {
+		return 1 << (key % 48)
+	}
+	return 1 << (48 + key%16)
+}
 
 // Reaches reports whether a Hidden may affect an object that other code can name.
 func (e *Event) Reaches(object *Object) bool {
@@ -40,7 +47,7 @@ func (e *Event) Reaches(object *Object) bool {
 		object = object.StoredIn.Object
 	}
 	root := object.root()
-	return root.Kind != Outer || root.Var.Attributes.Has(ir.FortranPointer) || e.Detail.Statics&staticSetOf(root.Var) != 0
+	return root.Kind != Outer || root.Var.Attributes.Has(ir.FortranPointer) || e.Detail.Statics&staticSetOf(root) != 0
 }
 
 // hide records that code out of sight has run.

@@ -51,13 +51,11 @@ func (e *evaluator) newVariable(variable *ir.Variable, kind ObjectKind) *Object 
 		object.Typed = e.fortran && object.Runtime == runtimes.CUDA
 		object.Declared = e.isDeclaredOnDevice(variable)
 	}
-	object.ignored = e.isIgnored(variable)
+	if variable.Storage == ir.Static && e.fortran {
+		object.mappable = e.MayBeMapped(variable)
+		object.ignored = e.Sparing && !object.mappable && !variable.Attributes.Has(ir.OnDevice|ir.Managed|ir.Pinned)
+	}
 	return object
-}
-
-// isIgnored reports whether a variable is plain Fortran module data, which no directive anywhere maps.
-func (e *evaluator) isIgnored(variable *ir.Variable) bool {
-	return variable.Storage == ir.Static && e.fortran && !variable.Attributes.Has(ir.OnDevice|ir.Managed|ir.Pinned) && !e.MayBeMapped(variable)
 }
 
 // temporary returns the address of unnamed storage that holds a value, or none if that is nil.

@@ -84,6 +84,7 @@ type Object struct {
 	inTransit bool
 	// onDevice says that work or a clause has involved it, and ignored that none ever can.
 	onDevice, ignored bool
+	mappable          bool // Fortran module data whose name some data directive has
 	changedOnDevice   bool // and the device has done more than read it
 	// renewed says that it has not been named or written since a label made its value unknown.
 	renewed    bool

@@ -14,8 +14,6 @@ import (
 const (
 	maxStores         = 48
 	maxSummaryObjects = 256
-	maxSummaryStatics = 16 // of those objects
-	maxStaticCalls    = 3  // between a routine and what is done to one of those
 	maxSummaryEvents  = 1000
 	maxEventsAnObject = 10
 	maxControlInARow  = 48 // launches and waits with no use of data between them
