@@ -14,6 +14,7 @@ import (
 // layers; its tests may import any.
 var layers = [][]string{
 	{"internal/source", "internal/lists", "internal/parallel", "grammars", "internal/spelling", "internal/project/history", "internal/testenv"},
+	{"internal/lookup"},
 	{"internal/ir", "grammars/*"},
 	{"internal/preprocess", "internal/directive", "internal/ir/irtest", "internal/runtimes/*"},
 	{"internal/runtimes", "internal/frontend/fortran/prescan", "fixes"},

@@ -151,11 +151,11 @@ func (v *values) truth(value *Value) Cond {
 }
 
 func (v *values) test(asks *Value) Cond {
-	cond, known := v.outcomes[asks]
+	cond, known := v.outcomes.Find(asks)
 	if !known {
 		cond = v.newTest(asks)
 		if asks != Unknown {
-			v.outcomes[asks] = cond
+			v.outcomes.Set(asks, cond)
 		}
 	}
 	return cond
@@ -215,16 +215,16 @@ func (v *values) equal(x, y *Value) Cond {
 		return v.test(asks)
 	}
 	// A value equals at most one constant, so each such test excludes the earlier ones.
-	cond, known := v.outcomes[asks]
+	cond, known := v.outcomes.Find(asks)
 	if !known {
-		cond = v.Without(v.newTest(asks), v.equalities[x])
+		cond = v.Without(v.newTest(asks), v.equalities.Get(x))
 		if !v.exceeds(cond, maxExclusions) {
-			v.equalities[x] = v.Or(v.equalities[x], cond)
+			v.equalities.Set(x, v.Or(v.equalities.Get(x), cond))
 		}
 		if y.Kind == Number {
 			cond = v.And(cond, v.truth(x))
 		}
-		v.outcomes[asks] = cond
+		v.outcomes.Set(asks, cond)
 	}
 	return cond
 }

@@ -1,6 +1,9 @@
 package flow
 
-import "offlint/internal/lists"
+import (
+	"offlint/internal/lists"
+	"offlint/internal/lookup"
+)
 
 // Cond is a condition under which something happens: a node of a binary
 // decision diagram over the tests that a routine makes. Equal conditions are
@@ -192,16 +195,19 @@ func (l *Logic) meets(a, b, outcome Cond) bool {
 	return l.meets(aNo, bNo, outcome) || l.meets(aYes, bYes, outcome)
 }
 
+// simplifications are the answers of assuming.
+type simplifications = lookup.Table[[2]Cond, Cond]
+
 // assuming simplifies cond for the case that given holds.
-func (l *Logic) assuming(cond, given Cond, done map[[2]Cond]Cond) Cond {
+func (l *Logic) assuming(cond, given Cond, done *simplifications) Cond {
 	switch {
 	case given <= Always || cond <= Always:
 		return cond
 	case cond == given:
 		return Always
 	}
-	key := [2]Cond{cond, given}
-	if result, known := done[key]; known {
+	key, hash := [2]Cond{cond, given}, lookup.Hash(cond).And(lookup.Hash(given))
+	if result, known := done.Find(key, hash); known {
 		return result
 	}
 	top := max(l.decisions[cond].test, l.decisions[given].test)
@@ -218,7 +224,7 @@ func (l *Logic) assuming(cond, given Cond, done map[[2]Cond]Cond) Cond {
 	default:
 		result = l.decide(top, l.assuming(condNo, givenNo, done), l.assuming(condYes, givenYes, done))
 	}
-	done[key] = result
+	done.Set(key, hash, result)
 	return result
 }
 

@@ -59,7 +59,7 @@ func (e *evaluator) bind(variable *ir.Variable, value *Value) *Object {
 		object.Space = runtimes.KernelSpace
 		e.captured.variables[variable] = object
 	} else {
-		e.variables[variable] = object
+		e.variables.Set(variable, object)
 	}
 	return object
 }
@@ -260,8 +260,8 @@ func (e *evaluator) constructKnown(site *Site, typ *ir.Type, args []argument) *V
 
 // moveFrom notes that a local object hands what it owns to another.
 func (e *evaluator) moveFrom(expr ir.Expr) {
-	if name, isName := expr.(*ir.Name); isName && name.Var != nil && name.Var.Storage == ir.Local && e.variables[name.Var] != nil {
-		e.variables[name.Var].moved = true
+	if name, isName := expr.(*ir.Name); isName && name.Var != nil && name.Var.Storage == ir.Local && e.variables.Get(name.Var) != nil {
+		e.variables.Get(name.Var).moved = true
 	}
 }
 

@@ -187,7 +187,7 @@ func (e *evaluator) evaluate(body *ir.Block) *Summary {
 	e.this = summary.this.initialValue()
 	for _, param := range declarations.Params {
 		object := e.newVariable(param, Parameter)
-		e.variables[param] = object
+		e.variables.Set(param, object)
 		summary.params = append(summary.params, object)
 	}
 	e.frame.byReference = !e.fortran && declarations.Result != nil && declarations.Result.Attributes.Has(ir.ByReference)

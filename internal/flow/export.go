@@ -3,21 +3,17 @@ package flow
 import (
 	"slices"
 
+	"offlint/internal/lookup"
 	"offlint/internal/runtimes"
 )
 
 // exporter picks the events that matter to a caller.
 type exporter struct {
 	*evaluator
-	summary  *Summary
-	assumed  map[[2]Cond]Cond
-	conds    map[Cond]Cond
-	works    map[*Event]*Event
-	byObject map[*Object]*history
-	bySite   map[*Site][]*Event
-	copies   map[*Object]int // from the caller's data to what it cannot see
-	lasting  map[*Object]lastWrite
-	calls    callExport
+	summary *Summary
+	*exportTables
+	lasting map[*Object]lastWrite
+	calls   callExport
 	// placements counts the events on where the rank runs.
 	placements int
 	// waits counts the waits so far, between which the same asynchronous use says something new.
@@ -31,17 +27,27 @@ type exporter struct {
 	standIn          Event // room for hideStatic
 }
 
+// exportTables are those that an exporter borrows.
+type exportTables struct {
+	assumed  simplifications
+	conds    lookup.ByNumber[Cond, Cond]
+	works    lookup.ByPointer[Event, *Event]
+	byObject lookup.ByPointer[Object, *history]
+	bySite   lookup.ByPointer[Site, []*Event]
+	copies   lookup.ByPointer[Object, int] // from the caller's data to what it cannot see
+}
+
+func (t *exportTables) empty() {
+	lookup.Clear(&t.assumed, &t.conds, &t.works, &t.byObject, &t.bySite, &t.copies)
+}
+
 func (e *evaluator) exportEvents(summary *Summary) {
-	x := exporter{
-		evaluator: e, summary: summary, assumed: map[[2]Cond]Cond{}, conds: map[Cond]Cond{},
-		works: map[*Event]*Event{}, byObject: map[*Object]*history{}, bySite: map[*Site][]*Event{}, copies: map[*Object]int{},
-		calls: planCallExport(e.events),
-	}
+	x := exporter{evaluator: e, summary: summary, exportTables: &e.exports, calls: planCallExport(e.events)}
 	overflowed := len(e.events) >= maxEvents
 	for _, event := range e.events {
 		object := event.Object()
 		switch {
-		case event.Kind <= Pass && (!x.visible(object) || overflowed && !x.fortran && len(x.byObject) >= maxSummaryObjects && x.byObject[object] == nil):
+		case event.Kind <= Pass && (!x.visible(object) || overflowed && !x.fortran && x.byObject.Len() >= maxSummaryObjects && x.byObject.Get(object) == nil):
 			// It would be left out below, and conditions cost more to test.
 		case !e.Overlap(event.When, summary.returns):
 		case event.Kind == Communicate:
@@ -59,7 +65,7 @@ func (e *evaluator) exportEvents(summary *Summary) {
 			if event.Kind != Read || event.OnDevice() {
 				x.hideStatic(event)
 			}
-		case len(x.byObject) >= maxSummaryObjects && x.byObject[object] == nil:
+		case x.byObject.Len() >= maxSummaryObjects && x.byObject.Get(object) == nil:
 			overflowed = true
 		default:
 			x.exportData(event, object)
@@ -73,8 +79,8 @@ func (e *evaluator) exportEvents(summary *Summary) {
 
 // isCopiedOften counts a copy of some data. Its reading is an event of its own, so later copies say little more.
 func (x *exporter) isCopiedOften(source *Object) bool {
-	x.copies[source]++
-	return x.copies[source] > 2*maxEventsAnObject
+	x.copies.Set(source, x.copies.Get(source)+1)
+	return x.copies.Get(source) > 2*maxEventsAnObject
 }
 
 func (x *exporter) needsHidden() bool {
@@ -95,7 +101,7 @@ func (x *exporter) exportControl(event *Event) {
 		x.exportHidden(event)
 		return
 	case threaded:
-		for _, earlier := range x.bySite[event.Site] {
+		for _, earlier := range x.bySite.Get(event.Site) {
 			if earlier.Queue == event.Queue && earlier.Solo == event.Solo && (event.Kind == Launch || x.drain != nil) {
 				earlier.When = x.bounded(x.Or(earlier.When, x.cond(event.When)))
 				return
@@ -107,7 +113,7 @@ func (x *exporter) exportControl(event *Event) {
 		x.drain.When = x.bounded(x.Or(x.drain.When, x.cond(event.When)))
 		return
 	}
-	if len(x.bySite[event.Site]) >= maxEventsAnObject || len(x.summary.events) >= maxSummaryEvents {
+	if len(x.bySite.Get(event.Site)) >= maxEventsAnObject || len(x.summary.events) >= maxSummaryEvents {
 		x.exportHidden(&Event{Kind: Hidden, Upsets: NamedData, When: Always, Site: event.Site})
 		return
 	}
@@ -116,7 +122,7 @@ func (x *exporter) exportControl(event *Event) {
 		return
 	}
 	exported := x.export(event)
-	x.bySite[event.Site] = append(x.bySite[event.Site], exported)
+	x.bySite.Set(event.Site, append(x.bySite.Get(event.Site), exported))
 	if x.waits++; event.Kind == Wait && (event.Queue == nil && event.Runtime != runtimes.OpenMP || event.Queue == Unknown) && !threaded {
 		x.drain = exported
 	}
@@ -147,7 +153,7 @@ func (x *exporter) exportHidden(event *Event) {
 }
 
 func (x *exporter) export(event *Event) *Event {
-	if exported := x.works[event]; exported != nil {
+	if exported := x.works.Get(event); exported != nil {
 		return exported
 	}
 	exported := *event
@@ -156,7 +162,7 @@ func (x *exporter) export(event *Event) *Event {
 		exported.Work = x.export(event.Work)
 	}
 	if event.Kind == Launch || event.Kind == Enqueue {
-		if x.works[event] = &exported; event.Deferred {
+		if x.works.Set(event, &exported); event.Deferred {
 			x.drain = nil
 		}
 	}
@@ -172,15 +178,12 @@ func (x *exporter) cond(cond Cond) Cond {
 	case x.exceeds(cond, maxSteps) || x.exceeds(returns, maxSteps):
 		return x.bounded(cond)
 	}
-	return x.bounded(x.assuming(cond, x.summary.returns, x.assumed))
+	return x.bounded(x.assuming(cond, x.summary.returns, &x.assumed))
 }
 
 func (x *exporter) bounded(cond Cond) Cond {
 	if !x.exceeds(cond, maxCondSize) {
 		return cond
 	}
-	if _, known := x.conds[cond]; !known {
-		x.conds[cond] = x.And(x.necessary(cond, maxCondSize-1), x.newTest(Unknown))
-	}
-	return x.conds[cond]
+	return x.conds.Remember(cond, func() Cond { return x.And(x.necessary(cond, maxCondSize-1), x.newTest(Unknown)) })
 }

@@ -27,10 +27,10 @@ func (x *exporter) isBeyondReach(event *Event, object *Object) bool {
 	for trail := event.Via; trail != nil && calls < bounds.calls; trail = trail.Next {
 		calls++
 	}
-	if calls < bounds.calls && x.byObject[object] == nil {
+	if calls < bounds.calls && x.byObject.Get(object) == nil {
 		*count++
 	}
-	return calls >= bounds.calls || x.byObject[object] == nil && *count > bounds.objects
+	return calls >= bounds.calls || x.byObject.Get(object) == nil && *count > bounds.objects
 }
 
 // hideStatic lets a Hidden stand for an event on module data.

@@ -20,10 +20,10 @@ type history struct {
 }
 
 func (x *exporter) exportData(event *Event, object *Object) {
-	past := x.byObject[object]
+	past := x.byObject.Get(object)
 	if past == nil {
 		past = new(history)
-		x.byObject[object] = past
+		x.byObject.Set(object, past)
 	}
 	if x.isFed(event, past) && !event.Fed {
 		marked := *event

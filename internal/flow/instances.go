@@ -146,7 +146,7 @@ func (e *evaluator) callsInstance(call *ir.Call) bool {
 // postpones reports whether a statement is left to a joint call.
 func (e *evaluator) postpones(stmt ir.Stmt) bool {
 	closing, isClosing := e.instances.closing[stmt]
-	if !isClosing || slices.ContainsFunc(closing.locals, func(local *ir.Variable) bool { return e.variables[local] != nil && e.variables[local].onDevice }) {
+	if !isClosing || slices.ContainsFunc(closing.locals, func(local *ir.Variable) bool { return e.variables.Get(local) != nil && e.variables.Get(local).onDevice }) {
 		return false
 	}
 	if closing.first == nil {

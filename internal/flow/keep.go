@@ -3,6 +3,8 @@ package flow
 import (
 	"cmp"
 	"slices"
+
+	"offlint/internal/lookup"
 )
 
 // keptDecision is a node of one of a summary's conditions.
@@ -32,12 +34,12 @@ type keeper struct {
 	kept  keptLogic
 	// conds is by Cond.
 	conds  []bool
-	values map[*Value]bool
+	values *lookup.ByPointer[Value, bool]
 }
 
 // keep gives a summary its logic, and cuts the ties from its places to the rest of the routine's state.
 func (e *evaluator) keep(summary *Summary) {
-	k := keeper{logic: e.Logic, limit: maxCondSize, conds: make([]bool, len(e.decisions)), values: map[*Value]bool{}}
+	k := keeper{logic: e.Logic, limit: maxCondSize, conds: make([]bool, len(e.decisions)), values: &e.keptValues}
 	if summary.Setup != nil {
 		k.setup(summary.Setup)
 	}
@@ -149,10 +151,10 @@ func (k *keeper) value(value *Value) {
 		k.place(value.Place)
 	}
 	k.cond(value.Cond)
-	if value.X == nil && value.detail == nil || k.values[value] {
+	if value.X == nil && value.detail == nil || k.values.Get(value) {
 		return
 	}
-	k.values[value] = true
+	k.values.Set(value, true)
 	k.value(value.X)
 	k.value(value.Y)
 	if value.detail != nil {

@@ -20,14 +20,14 @@ func (e *evaluator) variable(variable *ir.Variable) *Object {
 }
 
 func (e *evaluator) hostVariable(variable *ir.Variable) *Object {
-	object := e.variables[variable]
+	object := e.variables.Get(variable)
 	if object == nil {
 		kind := Own
 		if variable.Storage == ir.Static || e.isHostAssociated(variable) {
 			kind = Outer
 		}
 		object = e.newVariable(variable, kind)
-		e.variables[variable] = object
+		e.variables.Set(variable, object)
 		e.variableOrder = append(e.variableOrder, object)
 	}
 	object.renewed = false

@@ -20,15 +20,14 @@ type replayer struct {
 	assumedTarget *Value
 	// swept says that the callee may have done anything to the data that it was given.
 	swept  bool
-	whens  [][2]Cond // see within
 	trails [8]*Trail // the latest, which most events can share
 
-	translation
+	*translation
 	calls map[*MPICall]*MPICall
 }
 
 func (e *evaluator) newReplayer(summary *Summary, site *Site) *replayer {
-	return &replayer{evaluator: e, summary: summary, site: site, translation: e.newTranslation(summary)}
+	return &replayer{evaluator: e, summary: summary, site: site, translation: e.newTranslation()}
 }
 
 // replay does what a callee does, and returns its result.
@@ -71,7 +70,7 @@ func (r *replayer) replayRegistrations() {
 func (r *replayer) replayEvents() {
 	for _, original := range r.summary.events {
 		when := r.within(original.When)
-		if when == Never || r.silent || original.Work != nil && r.work == nil && r.works[original.Work] == nil {
+		if when == Never || r.silent || original.Work != nil && r.work == nil && r.works.Get(original.Work) == nil {
 			continue
 		}
 		event := *original
@@ -82,7 +81,7 @@ func (r *replayer) replayEvents() {
 		if original.Detail != nil && original.Kind != Invoke && original.Kind != Hidden {
 			event.Detail = r.detail(original.Detail)
 		}
-		event.When, event.Work = when, r.works[original.Work]
+		event.When, event.Work = when, r.works.Get(original.Work)
 		event.Guarded = event.Guarded || when != r.when
 		if original.Queue != nil {
 			event.Queue = queueOf(r.translate(original.Queue))
@@ -102,11 +101,7 @@ func (r *replayer) within(cond Cond) Cond {
 	if cond == Always {
 		return r.when
 	}
-	index := slices.IndexFunc(r.whens, func(pair [2]Cond) bool { return pair[0] == cond })
-	if index < 0 {
-		index, r.whens = len(r.whens), append(r.whens, [2]Cond{cond, r.And(r.when, r.cond(cond))})
-	}
-	return r.whens[index][1]
+	return r.whens.Remember(cond, func() Cond { return r.And(r.when, r.cond(cond)) })
 }
 
 func (r *replayer) replayEvent(original *Event, event Event) {
@@ -133,7 +128,7 @@ func (r *replayer) replayEvent(original *Event, event Event) {
 		r.emitAt(target, event)
 	case r.work == nil:
 		event.Via = r.trail(original.Via, nil)
-		r.works[original] = r.emit(event)
+		r.works.Set(original, r.emit(event))
 	}
 }
 
@@ -228,28 +223,29 @@ func (r *replayer) cond(cond Cond) Cond {
 	if cond <= Always {
 		return cond
 	}
-	result, known := r.conds[cond]
+	result, known := r.conds.Find(cond)
 	if known {
 		return result
 	}
 	node := r.summary.logic.find(cond)
 	if node == nil {
-		r.conds[cond] = r.newTest(Unknown)
-		return r.conds[cond]
+		result = r.newTest(Unknown)
+		r.conds.Set(cond, result)
+		return result
 	}
 	// A test is remembered under a number that no condition has.
 	key := Cond(-1 - node.test)
-	test, known := r.conds[key]
+	test, known := r.conds.Find(key)
 	if !known {
 		if variesByPass(node.asks) {
 			test = r.newTest(perElement)
 		} else {
 			test = r.truth(r.translate(node.asks))
 		}
-		r.conds[key] = test
+		r.conds.Set(key, test)
 	}
 	result = r.choose(test, r.cond(node.yes), r.cond(node.no))
-	r.conds[cond] = result
+	r.conds.Set(cond, result)
 	return result
 }
 
@@ -257,10 +253,10 @@ func (r *replayer) translate(value *Value) *Value {
 	if value == Unknown || value == zero || value == one || value == threadNumber {
 		return value
 	}
-	result := r.translated[value]
+	result := r.translated.Get(value)
 	if result == nil {
 		result = r.translateAnew(value)
-		r.translated[value] = result
+		r.translated.Set(value, result)
 	}
 	return result
 }
@@ -383,7 +379,7 @@ func (r *replayer) address(place *Place) *Value {
 }
 
 func (r *replayer) object(object *Object) *Value {
-	address := r.objects[object]
+	address := r.objects.Get(object)
 	if address != nil {
 		return address
 	}
@@ -397,7 +393,7 @@ func (r *replayer) object(object *Object) *Value {
 	default:
 		address = r.instance(object)
 	}
-	r.objects[object] = address
+	r.objects.Set(object, address)
 	return address
 }
 
@@ -414,7 +410,7 @@ func (r *replayer) actualFor(param *Object) *Value {
 // clone makes this call's instance of an object that the callee makes.
 func (r *replayer) clone(object *Object) *Value {
 	clone := newObject(object.Kind, object.Space)
-	r.objects[object] = clone.address()
+	r.objects.Set(object, clone.address())
 	if r.work != nil || object.Kind == Own {
 		clone.Space = runtimes.UnknownSpace
 	}

@@ -5,47 +5,40 @@ import (
 
 	"offlint/internal/ir"
 	"offlint/internal/lists"
+	"offlint/internal/lookup"
 )
-
-// maxReusedEntries keeps one long routine from making each later one clear a large table.
-const maxReusedEntries = 1 << 10
-
-// emptied returns an empty map, which is the given one if that is worth clearing.
-func emptied[K comparable, V comparable](table map[K]V) map[K]V {
-	if table == nil || len(table) > maxReusedEntries {
-		return map[K]V{}
-	}
-	clear(table)
-	return table
-}
 
 // scratch holds the tables that an evaluator needs only while it runs. Growing them anew for each routine costs more than filling them.
 type scratch struct {
-	numbers    map[int64]*Value
-	words      map[wordKey]*Value
-	operations map[operationKey]*Value
-	outcomes   map[*Value]Cond
+	numbers    lookup.ByNumber[int64, *Value]
+	words      lookup.Table[wordKey, *Value]
+	operations lookup.Table[operationKey, *Value]
+	outcomes   lookup.ByPointer[Value, Cond]
 	// equalities holds, for each value, the condition that it equals some constant that it was compared with.
-	equalities map[*Value]Cond
-	variables  map[*ir.Variable]*Object
-	// These are of the replays that have ended.
-	shortTranslations, longTranslations []translation
+	equalities lookup.ByPointer[Value, Cond]
+	variables  lookup.ByPointer[ir.Variable, *Object]
+	keptValues lookup.ByPointer[Value, bool]
+	exports    exportTables
+	// spareTranslations are of the replays that have ended.
+	spareTranslations []*translation
 }
 
 // translation is what one replay has said in the caller's terms so far.
 type translation struct {
-	translated map[*Value]*Value
-	objects    map[*Object]*Value
-	conds      map[Cond]Cond
-	works      map[*Event]*Event
+	translated lookup.ByPointer[Value, *Value]
+	objects    lookup.ByPointer[Object, *Value]
+	conds      lookup.ByNumber[Cond, Cond]
+	whens      lookup.ByNumber[Cond, Cond] // see within
+	works      lookup.ByPointer[Event, *Event]
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch).empty() }}
 
 func (s *scratch) empty() *scratch {
-	s.numbers, s.words, s.operations = emptied(s.numbers), emptied(s.words), emptied(s.operations)
-	s.outcomes, s.equalities, s.variables = emptied(s.outcomes), emptied(s.equalities), emptied(s.variables)
-	s.numbers[0], s.numbers[1] = zero, one
+	lookup.Clear(&s.numbers, &s.words, &s.operations, &s.outcomes, &s.equalities, &s.variables, &s.keptValues)
+	s.exports.empty()
+	s.numbers.Set(0, zero)
+	s.numbers.Set(1, one)
 	return s
 }
 
@@ -55,32 +48,19 @@ func (v *values) release() {
 	v.scratch = nil
 }
 
-func (s *scratch) newTranslation(summary *Summary) translation {
-	spare := s.spareFor(summary)
-	if len(*spare) == 0 {
-		return translation{}.emptied()
+func (s *scratch) newTranslation() *translation {
+	reused := lists.Last(s.spareTranslations)
+	if reused == nil {
+		return new(translation)
 	}
-	reused := lists.Last(*spare)
-	*spare = (*spare)[:len(*spare)-1]
+	s.spareTranslations = s.spareTranslations[:len(s.spareTranslations)-1]
 	return reused
 }
 
 func (r *replayer) end() {
-	spare := r.spareFor(r.summary)
-	*spare = append(*spare, r.emptied())
-}
-
-// spareFor keeps the translations of short summaries apart, since they are many and a large table is slow to clear.
-func (s *scratch) spareFor(summary *Summary) *[]translation {
-	const short = 24
-	if len(summary.events)+len(summary.stores) <= short {
-		return &s.shortTranslations
-	}
-	return &s.longTranslations
-}
-
-func (t translation) emptied() translation {
-	return translation{emptied(t.translated), emptied(t.objects), emptied(t.conds), emptied(t.works)}
+	t := r.translation
+	lookup.Clear(&t.translated, &t.objects, &t.conds, &t.whens, &t.works)
+	r.spareTranslations = append(r.spareTranslations, t)
 }
 
 // logicTables are the caches of a Logic that is being added to.

@@ -1,6 +1,9 @@
 package flow
 
-import "offlint/internal/ir"
+import (
+	"offlint/internal/ir"
+	"offlint/internal/lookup"
+)
 
 // ValueKind says what is known of a value.
 type ValueKind uint8
@@ -111,25 +114,17 @@ type operationKey struct {
 func newValues() values { return values{borrowLogic(), scratches.Get().(*scratch)} }
 
 func (v *values) number(n int64) *Value {
-	value := v.numbers[n]
-	if value == nil {
-		value = &Value{Kind: Number, Int: n}
-		v.numbers[n] = value
-	}
-	return value
+	return v.numbers.Remember(n, func() *Value { return &Value{Kind: Number, Int: n} })
 }
 
 func (v *values) word(kind ValueKind, text string, of *Value) *Value {
-	key := wordKey{kind, text, of}
-	value := v.words[key]
-	if value == nil {
-		value = &Value{Kind: kind, Text: text, X: of}
+	return v.words.Remember(wordKey{kind, text, of}, lookup.OfString(text).And(lookup.OfPointer(of)), func() *Value {
+		value := &Value{Kind: kind, Text: text, X: of}
 		if of != nil {
 			value.depth = of.depth + 1
 		}
-		v.words[key] = value
-	}
-	return value
+		return value
+	})
 }
 
 func (v *values) operation(op ir.Op, x, y *Value) *Value {
@@ -137,13 +132,9 @@ func (v *values) operation(op ir.Op, x, y *Value) *Value {
 	if x == Unknown || y == Unknown || depth > maxDepth {
 		return Unknown
 	}
-	key := operationKey{op, x, y}
-	value := v.operations[key]
-	if value == nil {
-		value = &Value{Kind: Operation, Op: op, X: x, Y: y, depth: depth}
-		v.operations[key] = value
-	}
-	return value
+	return v.operations.Remember(operationKey{op, x, y}, lookup.OfPointer(x).And(lookup.OfPointer(y)+lookup.Hash(op)), func() *Value {
+		return &Value{Kind: Operation, Op: op, X: x, Y: y, depth: depth}
+	})
 }
 
 // identified gives an unknown value an identity, as it gets once it is stored.
