@@ -66,7 +66,10 @@ func (t *Table[K, V]) Remember(key K, hash Hash, compute func() V) V {
 
 // All yields the keys and their values, in the order of insertion.
 func (t *Table[K, V]) All(yield func(K, V) bool) {
-	for i := 0; i < len(t.entries) && yield(t.entries[i].key, t.entries[i].value); i++ {
+	for i := range t.entries {
+		if !yield(t.entries[i].key, t.entries[i].value) {
+			return
+		}
 	}
 }
 
