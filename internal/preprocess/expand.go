@@ -28,7 +28,7 @@ type room struct {
 }
 
 func newRoom() *room {
-	return &room{make([]expansion, 0, 32), make([]token, 1<<12), make([][]token, 1<<8)}
+	return &room{make([]expansion, 0, 32), make([]token, 1<<13), make([][]token, 1<<8)}
 }
 
 type expansion struct {

@@ -23,6 +23,14 @@ type pass struct {
 	queued   []token // of a pragma among a macro's arguments
 	expanded int     // tokens so far
 	saved    map[string][]*macro
+	use      expander // of the macro at hand
+
+	// first is the file's first reading, and ahead its uses of macros from here on. Without one, the pass drafts its own.
+	first      *reading
+	ahead      []precedent
+	drafted    precedents
+	noting     bool
+	firstAsked int // by the use that is being noted
 
 	includes      []*Output
 	gaps          []source.Gap
@@ -56,6 +64,7 @@ func (p *pass) run() *internedOutput {
 		p.obey(p.takeDirective())
 	}
 	out := &Output{File: file.File, Language: file.language, Includes: p.includes, Gaps: p.gaps, Refused: refused, MissingHeader: p.missingHeader, Failure: p.failure}
+	p.reading.precedents = p.drafted
 	return file.intern(out, p.out.finish(), &p.project.texts)
 }
 
@@ -99,7 +108,14 @@ func (p *pass) handle(f feature) {
 			return
 		}
 		p.copyTo(start)
-		p.expandUse(token{kind: tokenName, text: p.file.Content[start:end], start: f.start, end: f.end})
+		name := token{kind: tokenName, text: p.file.Content[start:end], start: f.start, end: f.end}
+		if p.first == nil {
+			p.setPrecedent(name)
+		} else if use := p.precedentFor(f.start); use != nil {
+			p.follow(use)
+		} else {
+			p.expandUse(name)
+		}
 	}
 }
 
@@ -108,25 +124,21 @@ func standsForSentinel(m *macro) bool {
 	return len(body) > 0 && body[0].is("$")
 }
 
-func (p *pass) expandUse(name token) {
+func (p *pass) expandUse(name token) (fits bool) {
 	p.at = int(name.end)
 	next := p.next
-	// A use inside this one's arguments, by way of a directive, makes its own.
-	room := p.room
-	if p.room = nil; room == nil {
-		room = newRoom()
-	}
-	e := expander{pass: p, readsOn: true, room: *room}
-	tokens, fits := p.expandWithin(&e, []token{name})
+	e := &p.use
+	*e = expander{pass: p, readsOn: true, room: *p.room}
+	tokens, fits := p.expandWithin(e, append(e.grow(nil, 1), name))
 	if !fits && next == p.next {
 		p.at = int(name.end)
 	}
 	isCpp := p.file.language == ir.Cpp
 	p.out.tokens(tokens, isCpp)
-	p.room = room
 	if isCpp && p.at < p.limit() && p.out.to != p.at && wouldJoin(p.out.last(), p.file.Content[p.at]) {
 		p.out.separate(p.file.Span(p.at, p.at))
 	}
+	return fits
 }
 
 // expandWithin expands tokens, or returns them as they are if that passes a limit.

@@ -15,17 +15,18 @@ type binding struct {
 // reading is the result of one pass, with all that it depends on. Wherever
 // the consulted macros have the same values, it stands in for a new pass.
 type reading struct {
-	file      *entry
-	pasted    bool
-	output    *internedOutput
-	consulted []binding // as they were on entry, also by included files
-	effects   []binding
-	taken     []int32 // the file's branches, ascending
-	children  []*reading
-	needs     []*entry // the files that it includes, even if their guards kept them out
-	cost      int
-	height    int  // of its tree of includes
-	cut       bool // a limit struck that depends on the includers too
+	file       *entry
+	pasted     bool
+	output     *internedOutput
+	consulted  []binding // as they were on entry, also by included files
+	effects    []binding
+	taken      []int32 // the file's branches, ascending
+	children   []*reading
+	needs      []*entry // the files that it includes, even if their guards kept them out
+	precedents precedents
+	cost       int
+	height     int  // of its tree of includes
+	cut        bool // a limit struck that depends on the includers too
 
 	visit, checked int // stamps of walks
 	stale          bool
@@ -51,7 +52,7 @@ type reader struct {
 	level   int32
 	passes  int32
 	spent   int
-	room    *room          // for the next use of a macro
+	room    *room          // for each use of a macro
 	texts   []*source.Text // by level, for the passes to write in
 }
 
@@ -113,7 +114,8 @@ func (r *reader) fits(cached *reading, pasted, isRoot bool) bool {
 
 // read returns a file's reading under the present macros, and leaves those as they were.
 func (r *reader) read(file *entry, pasted bool, includer *pass) *reading {
-	for _, cached := range file.cachedReadings() {
+	earlier := file.cachedReadings()
+	for _, cached := range earlier {
 		if r.fits(cached, pasted, includer == nil) {
 			return cached
 		}
@@ -123,6 +125,9 @@ func (r *reader) read(file *entry, pasted bool, includer *pass) *reading {
 	r.level++
 	r.passes++
 	p := pass{reader: r, file: file, reading: result, serial: r.passes}
+	if len(earlier) > 0 {
+		p.first, p.ahead = earlier[0], earlier[0].precedents.uses
+	}
 
 	state, open := p.value(file.symbol), &macro{kind: openHeader, nesting: 1}
 	isNested := state != nil && state.kind == openHeader
@@ -164,10 +169,15 @@ func (p *pass) value(name symbol) *macro {
 }
 
 func (p *pass) lookUp(name []byte) *macro {
-	if number, known := p.project.symbols.find(name); known {
-		return p.value(number)
+	number, known := p.project.symbols.find(name)
+	if !known {
+		return nil
 	}
-	return nil
+	found := p.value(number)
+	if p.noting {
+		p.noteAsked(binding{number, found})
+	}
+	return found
 }
 
 func (p *pass) spend(cost int) {

@@ -1,17 +1,15 @@
 package cpp
 
+var braceSteps = [256]int8{tLBrace: 1, tRBrace: -1}
+
 // matchBrackets pairs brackets. Those left over become strays, so every opener that remains has a match.
-func matchBrackets(text []byte, list []token) {
-	depth := 0
+func (t *tokens) matchBrackets() {
+	list, depth := t.list, 0
 	for i := range list {
-		switch list[i].kind {
-		case tLBrace:
-			depth++
-		case tRBrace:
-			depth--
-		}
+		depth += int(braceSteps[list[i].kind])
 	}
-	m := matcher{tokens: tokens{text: text, list: list}}
+	var room [32]int
+	m := matcher{tokens: t, open: room[:0]}
 	for i := range list {
 		switch kind := list[i].kind; kind {
 		case tLParen, tLBracket, tLaunchOpen:
@@ -46,7 +44,7 @@ func matchBrackets(text []byte, list []token) {
 }
 
 type matcher struct {
-	tokens
+	*tokens
 	open   []int
 	braces int // how many of open are braces
 }
@@ -89,35 +87,40 @@ func (m *matcher) indented(i int) bool {
 
 // matchAngles pairs each "<" that may open template arguments with its ">".
 // Whether it does is settled later, when the names in scope are known.
-func matchAngles(text []byte, list []token) {
-	t := tokens{text: text, list: list}
-	var open []int // angles, and the other brackets that they stand in
-	inAngle := func() bool { return len(open) > 0 && list[open[len(open)-1]].kind == tLess }
-	for i := range list {
-		switch kind := list[i].kind; kind {
-		case tLParen, tLBracket, tLBrace, tLaunchOpen:
-			open = append(open, i)
-		case tRParen, tRBracket, tRBrace, tLaunchClose, tSemicolon:
-			for inAngle() {
-				open = open[:len(open)-1]
+func (t *tokens) matchAngles() {
+	for i := range t.list {
+		if angle := &t.list[i]; angle.kind == tLess {
+			if angle.match == 0 {
+				t.matchAnglesFrom(i)
 			}
-			if kind != tSemicolon {
-				open = open[:len(open)-1]
-			}
+			angle.match = max(0, angle.match)
+		}
+	}
+}
+
+// unpaired marks a "<" that matchAnglesFrom has been past.
+const unpaired = -1
+
+// matchAnglesFrom pairs a "<" and those that follow it within the same brackets, until none is open.
+func (t *tokens) matchAnglesFrom(first int) {
+	open := make([]int, 0, 8)
+	for i := first; i == first || len(open) > 0; i = t.skip(i) {
+		switch t.kind(i) {
+		case tRParen, tRBracket, tRBrace, tLaunchClose, tSemicolon, tEnd:
+			return
 		case tLess:
+			t.list[i].match = unpaired
 			before, after := t.kind(i-1), t.kind(i+1)
 			lambda := before == tRBracket && (after == tTypename || after == tTag || after == tBuiltin && t.kind(i+2) == tName)
 			// Inside template arguments, "N < 4" and "I<sizeof(T)" compare.
-			comparison := before == tName && inAngle() &&
+			comparison := before == tName && len(open) > 0 &&
 				(t.spaced(i) && t.spaced(i+1) && !t.spaced(open[len(open)-1]+1) || after == tSizeof && len(t.bytes(i-1)) == 1)
 			if (before == tName || before == tTemplate || before == tCast || lambda) && !comparison {
 				open = append(open, i)
 			}
 		case tGreater:
-			if inAngle() {
-				list[open[len(open)-1]].match = int32(i)
-				open = open[:len(open)-1]
-			}
+			t.list[open[len(open)-1]].match = int32(i)
+			open = open[:len(open)-1]
 		}
 	}
 }

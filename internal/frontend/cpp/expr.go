@@ -66,6 +66,9 @@ func (p *phrase) expr(node int) ir.Expr {
 	first := node + 1
 	switch p.kindOf(node) {
 	case operandNode:
+		if p.words[p.tree[node].Start] == wPart {
+			return p.expression(whole)
+		}
 		return p.operand(whole)
 	case parenthesesNode:
 		return p.expr(first)

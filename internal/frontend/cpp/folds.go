@@ -107,9 +107,13 @@ func fingerprint(text []byte) uint64 { return maphash.Bytes(fingerprintSeed, tex
 
 // survey returns nil unless the text is one pair of braces, with all its brackets in order.
 func (c *surveyCache) survey(f *file, text extent) *bodySurvey {
-	key := bodyKey{fingerprint(f.text.Bytes[text.start:text.end]), f.dialect}
+	key := bodyKey{fingerprint(f.text.Bytes[text.start:text.end]), dialectCpp}
 	c.mutex.Lock()
 	survey, known := c.surveys[key]
+	if f.dialect == dialectC && (survey == nil || survey.hasWordsOfCpp) {
+		key.dialect = dialectC
+		survey, known = c.surveys[key]
+	}
 	c.mutex.Unlock()
 	if known {
 		return survey

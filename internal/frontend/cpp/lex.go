@@ -2,8 +2,9 @@ package cpp
 
 import (
 	"bytes"
-	"slices"
+	"maps"
 
+	"offlint/internal/lists"
 	"offlint/internal/source"
 )
 
@@ -15,43 +16,56 @@ const (
 	dialectC
 )
 
-// lexicon finds the meaning of a spelling by its first byte and its length, which is quicker than hashing it.
-type lexicon [256]struct {
-	lengths   uint64 // a bit for each
+// lexicon finds the meaning of a spelling by three of its bytes and its length, which is quicker than hashing all of it.
+type lexicon struct {
+	slots     [1 << lexiconBits]uint8 // 1 + an index in spellings; a spelling whose slot is taken has the next free one
 	spellings []spelling
 }
+
+const lexiconBits = 12
 
 type spelling struct {
 	text string
 	meaning
 }
 
-func newLexicon(tables ...map[string]meaning) *lexicon {
+func newLexicon(table map[string]meaning) *lexicon {
 	l := new(lexicon)
-	for _, table := range tables {
-		for text, meaning := range table {
-			group := &l[text[0]]
-			group.lengths, group.spellings = group.lengths|1<<len(text), append(group.spellings, spelling{text, meaning})
+	for text, meaning := range table {
+		slot := slotOf([]byte(text))
+		for l.slots[slot] != 0 {
+			slot = (slot + 1) % uint32(len(l.slots))
 		}
+		l.spellings = append(l.spellings, spelling{text, meaning})
+		l.slots[slot] = uint8(len(l.spellings))
 	}
 	return l
 }
 
-func (l *lexicon) find(text []byte) (meaning, bool) {
-	if group := &l[text[0]]; group.lengths>>len(text)&1 != 0 {
-		for i := range group.spellings {
-			if known := &group.spellings[i]; len(known.text) == len(text) && known.text[len(text)-1] == text[len(text)-1] && known.text == string(text) {
-				return known.meaning, true
-			}
-		}
-	}
-	return meaning{}, false
+func slotOf(text []byte) uint32 {
+	size := len(text)
+	return (uint32(text[0]) | uint32(text[size/2])<<8 | uint32(text[size-1])<<16 | uint32(size)<<24) * 0x9e3779b1 >> (32 - lexiconBits)
 }
 
-var (
-	keywords  = [...]*lexicon{dialectCpp: newLexicon(keywordsOfC, keywordsOfCpp), dialectC: newLexicon(keywordsOfC)}
-	operators = newLexicon(punctuation)
-)
+func (l *lexicon) find(text []byte) *meaning {
+	for slot := slotOf(text); l.slots[slot] != 0; slot = (slot + 1) % uint32(len(l.slots)) {
+		if known := &l.spellings[l.slots[slot]-1]; known.text == string(text) {
+			return &known.meaning
+		}
+	}
+	return nil
+}
+
+var keywords, operators = newLexicon(allKeywords()), newLexicon(punctuation)
+
+func allKeywords() map[string]meaning {
+	all := maps.Clone(keywordsOfC)
+	for word, meaning := range keywordsOfCpp {
+		meaning.isNameInC = true
+		all[word] = meaning
+	}
+	return all
+}
 
 var wordBytes, singlePunctuation = func() (word [256]bool, single [256]meaning) {
 	for c := range 256 {
@@ -64,75 +78,72 @@ var wordBytes, singlePunctuation = func() (word [256]bool, single [256]meaning) 
 	return word, single
 }()
 
-func classify(word []byte, dialect dialect) meaning {
-	if found, ok := keywords[dialect].find(word); ok {
-		return found
+// lex makes the list hold the tokens of a stretch of the text, tidied and with their brackets matched.
+// The first token is a tEnd, so that index 0 can stand for none; past maxTokens, not even that is there. bodies may be nil.
+func (t *tokens) lex(stretch extent, dialect dialect, bodies *folder) {
+	t.hasWordsOfCpp = false
+	if t.cut(stretch, dialect, bodies); len(t.list) > 0 {
+		t.tidy()
+		t.matchBrackets()
+		t.matchAngles()
 	}
-	return meaning{kind: tName}
 }
 
-// lex returns the tokens of text[start:end], tidied and with their brackets
-// matched, in the buffer given. The first token is a tEnd, so that index 0 can stand for none;
-// past maxTokens, not even that is there. bodies may be nil.
-func lex(text []byte, start, end int, dialect dialect, tokens []token, bodies *folder) []token {
-	text = text[:end]
-	tokens = append(tokens[:0], token{})
+func (t *tokens) cut(stretch extent, dialect dialect, bodies *folder) {
+	start, end := int(stretch.start), int(stretch.end)
+	t.list = append(t.list[:0], token{})
+	text, list := t.text[:end], t.list
 	numbers, lastComma := 0, 0 // numbers counts the tokens since the last that cannot be part of a table
-	for at := start; at < end; {
-		c := text[at]
-		if c <= ' ' {
-			at++
-			continue
-		}
-		next, found := at+1, meaning{}
+	for at := skipBlanks(text, start); at < end; at = skipBlanks(text, at) {
+		c, next := text[at], at+1
+		found := singlePunctuation[c]
 		switch {
+		case found.kind >= tLParen && found.kind <= tComma: // no operator starts with it
 		case source.IsDigit(c) || c == '.' && next < end && source.IsDigit(text[next]):
 			next, found.kind = numberEnd(text, at), tNumber
 		case wordBytes[c]:
-			next = wordEnd(text, at)
+			next, found.kind = wordEnd(text, at), tName
 			if next < end && (text[next] == '"' || text[next] == '\'') && isEncodingPrefix(text[at:next]) {
 				next, found.kind = quotedEnd(text, next, text[next-1] == 'R')
-			} else {
-				found = classify(text[at:next], dialect)
+			} else if keyword := keywords.find(text[at:next]); keyword != nil && (!keyword.isNameInC || dialect == dialectCpp) {
+				found, t.hasWordsOfCpp = *keyword, t.hasWordsOfCpp || keyword.isNameInC
 			}
 		case c == '"' || c == '\'':
 			next, found.kind = quotedEnd(text, at, false)
 		case c == '#':
 			next, found.kind = hashLineEnd(text, at)
-		default:
-			next, found = punctuationEnd(text, at)
+		case next < end && singlePunctuation[text[next]].kind > tComma:
+			next, found = operatorEnd(text, at)
 		}
-		if found.kind == tNumber || found.kind == tComma || found.kind == tSign {
-			numbers++
-		} else {
-			numbers = 0
-		}
-		if found.kind == tComma && numbers > 2*maxListTokens && lastComma > len(tokens)-numbers {
-			tokens = tokens[:lastComma] // a table's numbers are never read, and can fill megabytes
-		} else if found.kind == tComma {
-			lastComma = len(tokens)
-		}
-		if found.kind == tLBrace && bodies != nil {
-			if closer := bodies.fold(tokens, at); closer > 0 {
-				tokens, at = append(tokens, token{start: int32(at), end: int32(next), meaning: found}), closer
-				continue
+		if numbers = (numbers + 1) * int(isInTable[found.kind]); numbers > maxListTokens && found.kind == tComma {
+			if numbers > 2*maxListTokens && lastComma > len(list)-numbers {
+				list = list[:lastComma] // a table's numbers are never read, and can fill megabytes
+			} else {
+				lastComma = len(list)
 			}
+		}
+		read := token{start: int32(at), end: int32(next), meaning: found}
+		if at = next; bodies != nil && found.kind == tLBrace {
+			at = max(at, bodies.fold(list, int(read.start)))
 		}
 		if found.kind != tIgnored {
-			if len(tokens) > maxTokens {
-				return tokens[:0]
+			if len(list) > maxTokens {
+				t.list = list[:0]
+				return
 			}
-			if len(tokens) == cap(tokens) {
-				tokens = slices.Grow(tokens, len(tokens))
-			}
-			tokens = append(tokens, token{start: int32(at), end: int32(next), meaning: found})
+			list = lists.Push(list, read)
 		}
-		at = next
 	}
-	tokens = tidy(text, tokens)
-	matchBrackets(text, tokens)
-	matchAngles(text, tokens)
-	return tokens
+	t.list = list
+}
+
+var isInTable = [256]uint8{tNumber: 1, tComma: 1, tSign: 1}
+
+func skipBlanks(text []byte, at int) int {
+	for at < len(text) && text[at] <= ' ' {
+		at++
+	}
+	return at
 }
 
 func wordEnd(text []byte, at int) int {
@@ -211,15 +222,12 @@ func cutWord(text []byte) (word string, rest []byte) {
 
 func lineStart(text []byte, at int) int { return bytes.LastIndexByte(text[:at], '\n') + 1 }
 
-func punctuationEnd(text []byte, at int) (int, meaning) {
-	single := singlePunctuation[text[at]]
-	alone := single.kind >= tLParen && single.kind <= tComma
-	if !alone && at+1 < len(text) && singlePunctuation[text[at+1]].kind > tComma {
-		for end := min(at+3, len(text)); end > at+1; end-- {
-			if found, ok := operators.find(text[at:end]); ok {
-				return end, found
-			}
+// operatorEnd reads the longest operator at an offset.
+func operatorEnd(text []byte, at int) (int, meaning) {
+	for end := min(at+3, len(text)); end > at+1; end-- {
+		if found := operators.find(text[at:end]); found != nil {
+			return end, *found
 		}
 	}
-	return at + 1, single
+	return at + 1, singlePunctuation[text[at]]
 }

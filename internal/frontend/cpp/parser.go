@@ -55,8 +55,9 @@ func (p *Parser) scan(out *preprocess.Output, includes []*ir.Unit, folding bool)
 	defer r.close()
 	signs := r.lexFile(folding)
 	if f.isReallyC(signs) {
-		f.dialect = dialectC
-		signs = r.lexFile(folding)
+		if f.dialect = dialectC; signs.hasWordsOfCpp {
+			signs = r.lexFile(folding)
+		}
 	}
 	if len(r.list) == 0 {
 		return refused(out, includes, reasonTokens)
@@ -94,7 +95,7 @@ func (r *reader) lexFile(folding bool) signs {
 	if !folding {
 		bodies.resume = len(text)
 	}
-	r.list = lex(text, 0, len(text), r.file.dialect, r.list, &bodies)
+	r.lex(extent{end: int32(len(text))}, r.file.dialect, &bodies)
 	if r.folds = bodies.folds; len(r.list) == 0 {
 		return signs{onlyCpp: true}
 	}

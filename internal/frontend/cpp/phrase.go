@@ -19,6 +19,8 @@ const (
 	wOperand = tNumber  // a name, literal or lambda: it can be assigned to, but is never a type
 	wName    = tName    // a member, a declared name, or the type before a braced list
 	wType    = tBuiltin // a whole type
+	// wPart is an argument, a subscript or what stands in parentheses. It is a phrase of its own, which leaves far fewer shapes to parse.
+	wPart = tCatch + 1
 )
 
 var spellings = map[word]string{
@@ -96,6 +98,9 @@ type parsedShape struct {
 func (r *reader) treeOf(shape []word) grammars.Tree {
 	key := make([]byte, 0, 128)
 	for _, w := range shape {
+		if w == wPart {
+			w = wOperand
+		}
 		key = append(key, byte(w))
 	}
 	recent := &r.recentShapes[fingerprint(key)%uint64(len(r.recentShapes))]

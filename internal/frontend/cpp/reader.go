@@ -56,7 +56,7 @@ var idleReaders = sync.Pool{New: func() any { return &reader{recentShapes: new([
 // read returns a reader of some text, which the caller must close.
 func (f *file) read(text extent, at place) *reader {
 	r := idleReaders.Get().(*reader)
-	r.file, r.origins, r.place = f, f.text.Cursor(), at
+	r.file, r.text, r.origins, r.place = f, f.text.Bytes, f.text.Cursor(), at
 	r.relex(text)
 	return r
 }
@@ -68,7 +68,7 @@ func (r *reader) close() {
 }
 
 func (r *reader) relex(text extent) {
-	r.tokens = tokens{r.file.text.Bytes, lex(r.file.text.Bytes, int(text.start), int(text.end), r.file.dialect, r.list, nil)}
+	r.lex(text, r.file.dialect, nil)
 }
 
 func (r *reader) extent(of run) extent {

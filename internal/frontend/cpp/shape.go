@@ -91,6 +91,9 @@ func (p *phrase) shapeParentheses(in run) (next int, complete bool) {
 	if p.kind(inner.from) == tLBrace || p.contains(inner, tComma) && p.contains(inner, tAssign, tCompoundAssign) && !p.contains(inner, tEllipsis) {
 		return p.add(wOperand, run{open, inner.to + 1}), true
 	}
+	if p.standsAlone(inner) {
+		return p.add(wOperand, run{open, inner.to + 1}), true
+	}
 	return p.shapeGroup(open), true
 }
 
@@ -101,6 +104,10 @@ func (p *phrase) shapeSuffix(in run) (next int, complete bool) {
 	case tLParen, tLaunchOpen:
 		return p.shapeArguments(i), true
 	case tLBracket:
+		if inner := p.inside(i); p.standsAlone(inner) && !p.contains(inner, tComma) {
+			p.add(tLBracket, one(i))
+			return p.add(tRBracket, one(p.add(wPart, inner))), true
+		}
 		return p.shapeGroup(i), true
 	case tLBrace:
 		return p.shapeBraces(i), true
@@ -189,9 +196,12 @@ func (p *phrase) shapeArguments(open int) int {
 	list := p.inside(open)
 	p.add(tLParen, one(open))
 	for part := range p.split(list, inExpression) {
-		if p.isMacroArgument(part) {
+		switch {
+		case p.isMacroArgument(part):
 			p.add(wOperand, run{part.from - 1, part.to})
-		} else {
+		case p.standsAlone(part):
+			p.add(wPart, part)
+		default:
 			p.shapeExpression(part)
 		}
 		if part.to+1 < list.to {
@@ -199,6 +209,11 @@ func (p *phrase) shapeArguments(open int) int {
 		}
 	}
 	return p.add(tRParen, one(list.to))
+}
+
+// standsAlone reports whether a run is more than one token, and means the same without the brackets around it.
+func (r *reader) standsAlone(in run) bool {
+	return in.to > in.from+1 && !r.isAny(in.from, tLBrace, tInclude) && !r.contains(in, tEllipsis)
 }
 
 func (r *reader) isMacroArgument(part run) bool {

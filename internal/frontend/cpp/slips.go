@@ -46,6 +46,7 @@ func isInBrackets(text []byte) bool {
 func (f *file) slips() (slips []ir.Slip) {
 	const keyword = "#pragma"
 	text := f.text.Bytes
+	var harmless []byte // the last pragma that was no slip: most repeat it
 	for at := 0; ; {
 		skipped := bytes.Index(text[at:], []byte(keyword))
 		if skipped < 0 {
@@ -59,8 +60,11 @@ func (f *file) slips() (slips []ir.Slip) {
 		case hash > 0 && text[hash-1] != '\n' || start >= end:
 		case word == "acc" || word == "omp":
 			slips = append(slips, f.lostContinuation(word, start, end)...)
-		default:
-			slips = append(slips, f.mistypedFamily(hash, start, end)...)
+		case !bytes.Equal(line, harmless):
+			found := f.mistypedFamily(hash, start, end)
+			if slips = append(slips, found...); found == nil {
+				harmless = line
+			}
 		}
 	}
 }

@@ -17,13 +17,16 @@ type signs struct {
 	includesHIP, unifiedMemory bool
 	// onlyCpp says that it cannot be C, and likeCpp that it has words which C seldom uses as names.
 	onlyCpp, likeCpp bool
+	// hasWordsOfCpp says that C would give other tokens, here or nearby.
+	hasWordsOfCpp bool
 }
 
 func (r *reader) signsIn(in run) (s signs) {
+	s.hasWordsOfCpp = r.hasWordsOfCpp
 	for _, fold := range r.foldsIn(in) {
 		s.marks |= fold.marks
 		s.includesHIP, s.unifiedMemory = s.includesHIP || fold.includesHIP, s.unifiedMemory || fold.unifiedMemory
-		s.onlyCpp, s.likeCpp = s.onlyCpp || fold.onlyCpp, s.likeCpp || fold.likeCpp
+		s.onlyCpp, s.likeCpp, s.hasWordsOfCpp = s.onlyCpp || fold.onlyCpp, s.likeCpp || fold.likeCpp, s.hasWordsOfCpp || fold.hasWordsOfCpp
 	}
 	for i := in.from; i < in.to; i++ {
 		switch token := &r.list[i]; token.kind {

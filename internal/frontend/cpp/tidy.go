@@ -8,28 +8,50 @@ import (
 // maxOperatorTokens bounds the type in the name of a conversion operator.
 const maxOperatorTokens = 32
 
-var mayBeUntidy = [256]bool{
-	tName: true, tAttribute: true, tLBracket: true, tDecltype: true, tOperator: true, tSpecifier: true, tScope: true, tShift: true, tGreater: true,
+// mayBeUntidy tells, by a token's kind and that of the next, whether tidy may change it.
+var mayBeUntidy = func() (pairs [tCatch + 1][tCatch + 1]bool) {
+	for next := range tCatch + 1 {
+		pairs[tAttribute][next], pairs[tDecltype][next], pairs[tOperator][next] = true, true, true
+	}
+	pairs[tLBracket][tLBracket], pairs[tSpecifier][tString], pairs[tScope][tStar], pairs[tShift][tLess], pairs[tGreater][tGreater] = true, true, true, true, true
+	return pairs
+}()
+
+const restrict = "restrict"
+
+// tidyEnd returns the first token from i on that tidy may change, or the end of the list.
+func (t *tokens) tidyEnd(i int) int {
+	for list := t.list; i < len(list); i++ {
+		if current := &list[i]; mayBeUntidy[current.kind][t.kind(i+1)] || int(current.end-current.start) == len(restrict) && t.is(i, restrict) {
+			break
+		}
+	}
+	return i
 }
 
 // tidy drops attributes, and joins the tokens that act as one, in place.
-func tidy(text []byte, raw []token) []token {
-	in := tokens{text: text, list: raw}
+func (t *tokens) tidy() {
+	text, raw := t.text, t.list
 	out := raw[:1]
 	launching := false
 	for i := 1; i < len(raw); i++ {
-		if !mayBeUntidy[raw[i].kind] {
-			out = append(out, raw[i])
-			continue
+		end := t.tidyEnd(i)
+		if len(out) == i {
+			out = raw[:end]
+		} else {
+			out = append(out, raw[i:end]...)
+		}
+		if i = end; i == len(raw) {
+			break
 		}
 		current, last := raw[i], &out[len(out)-1]
-		switch next := in.kind(i + 1); {
+		switch next := t.kind(i + 1); {
 		case current.kind == tName:
-			if (last.kind == tStar || last.kind == tLBracket || last.kind == tQualifier) && next != tLParen && in.is(i, "restrict") {
+			if (last.kind == tStar || last.kind == tLBracket || last.kind == tQualifier) && next != tLParen {
 				continue
 			}
 		case current.kind == tAttribute || current.kind == tLBracket && next == tLBracket:
-			i = in.attributeEnd(i) - 1
+			i = t.attributeEnd(i) - 1
 			if !bytes.Contains(text[current.start:raw[i].end], []byte("noreturn")) {
 				continue
 			}
@@ -37,7 +59,7 @@ func tidy(text []byte, raw []token) []token {
 		case current.kind == tDecltype && next != tLParen: // _Atomic as a qualifier
 			continue
 		case current.kind == tOperator:
-			i = in.operatorEnd(i) - 1
+			i = t.operatorNameEnd(i) - 1
 			current.end, current.kind = raw[i].end, tName
 		case current.flags == isExtern && next == tString:
 			i++
@@ -47,13 +69,13 @@ func tidy(text []byte, raw []token) []token {
 		case current.kind == tShift && next == tLess:
 			i++
 			current.end, current.kind, launching = raw[i].end, tLaunchOpen, true
-		case launching && current.kind == tGreater && next == tGreater && in.kind(i+2) == tGreater && in.kind(i+3) == tLParen:
+		case launching && current.kind == tGreater && next == tGreater && t.kind(i+2) == tGreater && t.kind(i+3) == tLParen:
 			i += 2
 			current.end, current.kind, launching = raw[i].end, tLaunchClose, false
 		}
 		out = append(out, current)
 	}
-	return out
+	t.list = out
 }
 
 // attributeEnd counts brackets, which are not matched yet.
@@ -77,8 +99,8 @@ func (t *tokens) attributeEnd(i int) int {
 	}
 }
 
-// operatorEnd finds the end of an operator's name, which starts at i.
-func (t *tokens) operatorEnd(i int) int {
+// operatorNameEnd finds the end of an operator's name, which starts at i.
+func (t *tokens) operatorNameEnd(i int) int {
 	switch first := t.kind(i + 1); {
 	case first == tLParen && t.kind(i+2) == tRParen, first == tLBracket && t.kind(i+2) == tRBracket,
 		first == tGreater && t.kind(i+2) == tGreater:

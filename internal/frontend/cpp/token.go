@@ -149,6 +149,8 @@ type meaning struct {
 	flags flags
 	kind  tokenKind
 	op    ir.Op
+	// isNameInC marks a keyword that only C++ has.
+	isNameInC bool
 }
 
 var punctuation = map[string]meaning{

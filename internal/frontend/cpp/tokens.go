@@ -17,6 +17,8 @@ func one(i int) run { return run{i, i + 1} }
 type tokens struct {
 	text []byte
 	list []token
+	// hasWordsOfCpp says that C would give other tokens.
+	hasWordsOfCpp bool
 }
 
 func (t *tokens) all() run { return run{1, len(t.list)} }

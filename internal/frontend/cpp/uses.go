@@ -115,15 +115,12 @@ func (r *reader) externs() []ir.NameKey {
 	for _, fold := range r.folds {
 		names = append(names, fold.externs...)
 	}
-	inside := false
-	for i := range r.list {
-		switch token := &r.list[i]; token.kind {
-		case tSemicolon, tLBrace:
-			inside = false
-		case tSpecifier, tLinkage:
-			inside = inside || bytes.HasPrefix(r.bytes(i), []byte("extern"))
-		case tName:
-			if inside {
+	for i := 0; i < len(r.list); i++ {
+		if kind := r.list[i].kind; kind != tSpecifier && kind != tLinkage || !bytes.HasPrefix(r.bytes(i), []byte("extern")) {
+			continue
+		}
+		for ; !r.isAny(i, tSemicolon, tLBrace, tEnd); i++ {
+			if r.kind(i) == tName {
 				names = append(names, ir.KeyOf(r.bytes(i)))
 			}
 		}
