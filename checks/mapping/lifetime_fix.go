@@ -27,7 +27,7 @@ func unmapBeforeFree(survey checks.Survey, trace *flow.Trace, free, mapped *flow
 		statement, found := stop.OwnStatement()
 		// A helper that frees whatever it is given has other callers, whose data may be of another size or not mapped.
 		root := repair.Root(dataOf(free))
-		if !found || depth > 0 && root != nil && root.Storage == ir.Param && flow.VariableOf(dataOf(free)) == root && len(repair.CallsOf(survey, stop.Routine)) > 1 {
+		if !found || depth > 0 && root != nil && root.Storage == ir.Param && flow.VariableOf(dataOf(free)) == root && repair.CountCalls(survey, stop.Routine) > 1 {
 			continue
 		}
 		if depth < len(route)-1 && isUsedIn(survey, trace, statement, free) {

@@ -137,8 +137,11 @@ func (u use) storedType(address *flow.Value) *ir.Type {
 // passedType returns the type of the elements that the routine passes for a callee's buffer which has none of its own, or nil.
 func (u use) passedType(buffer ir.Expr) *ir.Type {
 	name, isName := buffer.(*ir.Name)
-	call, _ := u.layout().nodeOf(u.event).(*ir.Call)
-	if kind := u.dataType(buffer).Kind; u.direct() || u.event.Via.Next != nil || !isName || call == nil || kind != ir.Void && kind != ir.UnknownType {
+	if kind := u.dataType(buffer).Kind; u.direct() || u.event.Via.Next != nil || !isName || kind != ir.Void && kind != ir.UnknownType {
+		return nil
+	}
+	call, isCall := u.layout().nodeOf(u.event).(*ir.Call)
+	if !isCall {
 		return nil
 	}
 	params := u.event.Via.Callee.Scope.Declarations().Params

@@ -28,7 +28,7 @@ func GapsBefore(later, earlier []Stop) []Gap {
 		stop, other := later[depth], Place{}
 		if depth == fork {
 			other = earlier[fork].Place
-		} else if len(CallsOf(stop.Survey, stop.Routine)) != 1 {
+		} else if CountCalls(stop.Survey, stop.Routine) != 1 {
 			break
 		}
 		if block, isEnd := stop.Node().(*ir.Block); isEnd && len(block.Stmts) > 0 {

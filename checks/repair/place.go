@@ -3,6 +3,7 @@
 package repair
 
 import (
+	"math"
 	"slices"
 
 	"offlint/checks"
@@ -153,8 +154,20 @@ func isCalled(name Place) bool {
 
 // CallsOf returns the places that call a routine, or that take its address.
 func CallsOf(survey checks.Survey, routine *ir.Routine) []Place {
+	return firstCallsOf(survey, routine, math.MaxInt)
+}
+
+// CountCalls is len(CallsOf), but 2 for any more than one. That spares parsing most callers.
+func CountCalls(survey checks.Survey, routine *ir.Routine) int {
+	return min(2, len(firstCallsOf(survey, routine, 2)))
+}
+
+func firstCallsOf(survey checks.Survey, routine *ir.Routine, enough int) []Place {
 	var places []Place
 	for _, caller := range survey.Callers(routine) {
+		if len(places) >= enough {
+			break
+		}
 		Walk(survey, caller, func(at Place) bool {
 			switch x := at.Node().(type) {
 			case *ir.Name:

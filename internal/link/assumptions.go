@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"offlint/internal/ir"
+	"offlint/internal/lookup"
 )
 
 // Assumptions is every answer that a binder took from its program. All else
@@ -11,7 +12,7 @@ import (
 type Assumptions struct {
 	model      ir.Marks
 	usesModel  bool
-	modules    map[moduleQuery][]*ir.Scope
+	modules    lookup.Table[moduleQuery, []*ir.Scope]
 	reachable  map[keyQuery][]*ir.Routine
 	aliasUnits map[keyQuery][]*ir.Unit
 	contexts   map[*ir.Unit][]inclusion
@@ -43,7 +44,7 @@ func (p *Program) Holds(a *Assumptions) bool {
 	if a.usesModel && a.model != p.model {
 		return false
 	}
-	for q, modules := range a.modules {
+	for q, modules := range a.modules.All {
 		if !slices.Equal(modules, p.nearestModules(p.file(q.from), q.name)) {
 			return false
 		}
@@ -101,7 +102,7 @@ func store[K comparable, V any](memory *map[K]V, key K, value V) {
 // The methods below are a binder's only ways to what a program knows.
 
 func (b *Binder) modules(from *ir.Unit, name string) []*ir.Scope {
-	return remember(&b.assumed.modules, moduleQuery{from, name}, func() []*ir.Scope {
+	return b.assumed.modules.Remember(moduleQuery{from, name}, hashIn(from, name), func() []*ir.Scope {
 		return b.program.nearestModules(b.program.file(from), name)
 	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"offlint/internal/directive"
 	"offlint/internal/ir"
+	"offlint/internal/lookup"
 )
 
 // Binder resolves names in a program. It serves one goroutine, and is cheap to make.
@@ -23,14 +24,12 @@ type Binder struct {
 	definitions map[definitionQuery][]*ir.Routine
 	mentions    map[*ir.Routine]map[ir.NameKey]int
 	hostNames   map[*ir.Routine]map[string]bool
-	constants   map[*ir.Variable]int
 	instances   map[instance]*ir.Type
 	varTypes    map[*ir.Variable]*ir.Type
 	lineages    map[*ir.Record][]*ir.Record
 
 	// The state of the lookup that is under way.
-	visited      map[scopedName]bool // the modules that it has asked
-	synonyms     []*ir.Synonym       // those that it is following
+	synonyms     []*ir.Synonym // those that it is following
 	synonymSteps int
 	depth        int
 
@@ -40,8 +39,10 @@ type Binder struct {
 
 // commonAnswers are those of which every routine needs many.
 type commonAnswers struct {
-	meanings map[scopedName]meaning
-	types    map[*ir.Type]*ir.Type
+	meanings  lookup.Table[scopedName, meaning]
+	types     lookup.ByPointer[ir.Type, *ir.Type]
+	constants lookup.ByPointer[ir.Variable, int]
+	visited   lookup.Table[scopedName, bool] // the modules that the lookup under way has asked
 }
 
 var spareAnswers = sync.Pool{New: func() any { return new(commonAnswers) }}
@@ -55,16 +56,11 @@ func (p *Program) BorrowBinder() *Binder {
 
 // Release hands the room of the binder's answers on to another. It can still be used.
 func (b *Binder) Release() {
-	if spare := b.commonAnswers; len(spare.meanings)+len(spare.types) <= maxSpareAnswers {
-		clear(spare.meanings)
-		clear(spare.types)
-		spareAnswers.Put(&spare)
-	}
+	spare := b.commonAnswers
+	lookup.Clear(&spare.meanings, &spare.types, &spare.constants, &spare.visited)
+	spareAnswers.Put(&spare)
 	b.commonAnswers = commonAnswers{}
 }
-
-// maxSpareAnswers keeps one long routine from making each later one clear a large table.
-const maxSpareAnswers = 800
 
 // place is where the code being bound stands.
 type place struct {

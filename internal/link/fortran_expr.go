@@ -27,10 +27,12 @@ func (b *Binder) fortranExpr(expr ir.Expr) ir.Expr {
 }
 
 func (b *Binder) fortranName(name *ir.Name) {
-	if name.Var != nil {
-		return
+	if name.Var == nil {
+		b.giveMeaning(name, b.meaningOf(b.scope, name.Name))
 	}
-	m := b.meaningOf(b.scope, name.Name)
+}
+
+func (b *Binder) giveMeaning(name *ir.Name, m meaning) {
 	v := first[*ir.Variable](m.symbols)
 	switch declared := first[*ir.Routine](m.symbols); {
 	case v != nil && !isExternalProcedure(v):
@@ -167,7 +169,9 @@ func (b *Binder) fortranNamedCall(call *ir.Call, fun *ir.Name) ir.Expr {
 		v = first[*ir.Variable](m.symbols)
 	}
 	if v != nil && b.subscripts(call, v) || len(m.symbols) == 0 && !call.Statement && hasRange(call.Args) {
-		b.fortranName(fun)
+		if fun.Var == nil {
+			b.giveMeaning(fun, m)
+		}
 		return b.index(call)
 	}
 	b.args(call.Args)

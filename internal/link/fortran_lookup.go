@@ -6,6 +6,7 @@ import (
 
 	"offlint/internal/ir"
 	"offlint/internal/lists"
+	"offlint/internal/lookup"
 )
 
 // meaning is what a Fortran name stands for.
@@ -32,14 +33,12 @@ func (m *meaning) add(symbols []ir.Symbol) {
 
 // meaningOf looks a name up in a scope and its hosts.
 func (b *Binder) meaningOf(scope *ir.Scope, name string) meaning {
-	if own := scope.Declarations().Symbols[name]; len(own) == 1 && scope.Kind == ir.RoutineScope {
-		if _, isVariable := own[0].(*ir.Variable); isVariable {
+	return b.meanings.Remember(scopedName{scope, name}, hashIn(scope, name), func() meaning {
+		if own := scope.Declarations().Symbols[name]; len(own) == 1 && scope.Kind == ir.RoutineScope && first[*ir.Variable](own) != nil {
 			return meaning{symbols: own}
 		}
-	}
-	return remember(&b.meanings, scopedName{scope, name}, func() meaning {
 		var m meaning
-		clear(b.visited)
+		b.visited.Clear()
 		for depth := 0; scope != nil && depth < maxDepth && !m.settled(); depth++ {
 			if scope.Kind != ir.RecordScope {
 				b.searchScope(scope, name, &m)
@@ -50,6 +49,10 @@ func (b *Binder) meaningOf(scope *ir.Scope, name string) meaning {
 		}
 		return m
 	})
+}
+
+func hashIn[T ir.Scope | ir.Unit](place *T, name string) lookup.Hash {
+	return lookup.OfPointer(place) + lookup.OfString(name)
 }
 
 // host returns the scope whose names a scope sees, or nil.
@@ -143,13 +146,9 @@ func (b *Binder) searchExports(module *ir.Scope, name string, m *meaning) {
 	if !public && (stated || d.PrivateByDefault) {
 		return
 	}
-	if len(d.Imports) > 0 {
-		if b.visited[scopedName{module, name}] {
-			return
-		}
-		store(&b.visited, scopedName{module, name}, true)
+	if len(d.Imports) == 0 || b.visited.Add(scopedName{module, name}, hashIn(module, name), true) {
+		b.searchScope(module, name, m)
 	}
-	b.searchScope(module, name, m)
 }
 
 // signature returns the routine that declares r's arguments: itself, or the

@@ -143,8 +143,8 @@ func (b *Binder) constantValue(v *ir.Variable) int {
 	if !v.Attributes.Has(ir.Constant) {
 		return 0
 	}
-	return remember(&b.constants, v, func() int {
-		store(&b.constants, v, 0) // ends a cycle
+	return b.constants.Remember(v, func() int {
+		b.constants.Set(v, 0) // ends a cycle
 		return b.constant(v.Scope, v.Init)
 	})
 }

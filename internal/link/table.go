@@ -4,29 +4,27 @@ import (
 	"sync"
 
 	"offlint/internal/ir"
+	"offlint/internal/lookup"
 )
 
 // table is a multimap that is filled once. Each key's values lie side by side, in the order of insertion.
 type table[V definition | alias | int32] struct {
-	groups  map[ir.NameKey]int32
+	groups  lookup.ByNumber[ir.NameKey, int32]
 	ends    []int32 // of each group in values; its size until the table is sealed
 	values  []V
 	groupOf []int32 // of each value, until the table is sealed
 }
 
-// maxReserved keeps a tree of many copies, which has far fewer keys than values, from reserving too much.
-const maxReserved = 1 << 14
-
 func (t *table[V]) reserve(size int) {
-	t.groups = make(map[ir.NameKey]int32, min(size, maxReserved))
 	t.values, t.groupOf = make([]V, 0, size), make([]int32, 0, size)
 }
 
 func (t *table[V]) add(key ir.NameKey, value V) {
-	group, known := t.groups[key]
+	group, known := t.groups.Find(key)
 	if !known {
 		group = int32(len(t.ends))
-		t.groups[key], t.ends = group, append(t.ends, 0)
+		t.groups.Set(key, group)
+		t.ends = append(t.ends, 0)
 	}
 	t.ends[group]++
 	t.values, t.groupOf = append(t.values, value), append(t.groupOf, group)
@@ -47,12 +45,12 @@ func (t *table[V]) seal() {
 }
 
 func (t *table[V]) has(key ir.NameKey) bool {
-	_, known := t.groups[key]
+	_, known := t.groups.Find(key)
 	return known
 }
 
 func (t *table[V]) all(key ir.NameKey) []V {
-	group, known := t.groups[key]
+	group, known := t.groups.Find(key)
 	switch {
 	case !known:
 		return nil
@@ -72,11 +70,11 @@ func (s fileSet) add(number int32) { s[number/64] |= 1 << (number % 64) }
 // memo keeps a file's answers by name. It is safe for concurrent use.
 type memo[V []*ir.Routine | []ir.NameKey] struct {
 	lock    sync.Mutex
-	answers map[ir.NameKey]V
+	answers lookup.ByNumber[ir.NameKey, V]
 }
 
 func (m *memo[V]) get(key ir.NameKey, compute func() V) V {
 	m.lock.Lock()
 	defer m.lock.Unlock()
-	return remember(&m.answers, key, compute)
+	return m.answers.Remember(key, compute)
 }

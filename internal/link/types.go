@@ -60,8 +60,8 @@ func (b *Binder) Resolve(t *ir.Type) *ir.Type {
 	if t.Kind != ir.Named && t.Elem == nil && t.KindParam == nil {
 		return t
 	}
-	return remember(&b.types, t, func() *ir.Type {
-		store(&b.types, t, ir.Unknown) // ends a cycle
+	return b.types.Remember(t, func() *ir.Type {
+		b.types.Set(t, ir.Unknown) // ends a cycle
 		return b.resolve(t, nil)
 	})
 }

@@ -54,6 +54,13 @@ func (t *Table[K, V]) Set(key K, hash Hash, value V) {
 	*s = slot{hash, int32(len(t.entries))}
 }
 
+// Add is Set, and reports whether the key is new.
+func (t *Table[K, V]) Add(key K, hash Hash, value V) bool {
+	before := t.Len()
+	t.Set(key, hash, value)
+	return t.Len() > before
+}
+
 // Remember computes the value of a key once. The computation may itself use the table.
 func (t *Table[K, V]) Remember(key K, hash Hash, compute func() V) V {
 	value, known := t.Find(key, hash)

@@ -11,6 +11,7 @@ import (
 
 	"offlint/internal/flow"
 	"offlint/internal/ir"
+	"offlint/internal/lookup"
 	"offlint/internal/runtimes/mpi"
 )
 
@@ -103,22 +104,24 @@ func mayHoldRank(value *flow.Value) bool {
 
 // findSubjects lists the values through which the ranks' calls may differ: the tests that they rest on, and some arguments.
 func (s *Study) findSubjects() {
-	walked, listed := map[flow.Cond]bool{}, map[*flow.Value]bool{}
+	var walked lookup.ByNumber[flow.Cond, bool]
+	var listed lookup.ByPointer[flow.Value, bool]
 	var addValue func(*flow.Value)
 	var addCond func(flow.Cond)
 	addValue = func(value *flow.Value) {
-		if listed[value] || value == flow.Unknown {
+		if listed.Get(value) || value == flow.Unknown {
 			return
 		}
-		listed[value], s.subjects = true, append(s.subjects, value)
+		listed.Set(value, true)
+		s.subjects = append(s.subjects, value)
 		value.Involves(func(part *flow.Value) bool {
 			addCond(part.Cond)
 			return false
 		})
 	}
 	addCond = func(cond flow.Cond) {
-		if cond > flow.Always && !walked[cond] {
-			walked[cond] = true
+		if cond > flow.Always && !walked.Get(cond) {
+			walked.Set(cond, true)
 			test, yes, no := s.logic.Decision(cond)
 			addValue(s.logic.Test(test))
 			addCond(yes)
@@ -150,7 +153,7 @@ type Job struct {
 	// bases are the communicators whose ranks are told apart.
 	bases []Base
 	// searched and comms keep the work on the settings of variables linear.
-	searched map[valueKey]bool
+	searched lookup.Table[valueKey, bool]
 	comms    map[valueKey]commName
 }
 
@@ -165,7 +168,7 @@ type Base struct {
 
 // In completes a study. It returns nil if no value turns out to hold a rank.
 func (s *Study) In(startup flow.Startup) *Job {
-	job := &Job{Study: s, startup: startup, searched: map[valueKey]bool{}, comms: map[valueKey]commName{}}
+	job := &Job{Study: s, startup: startup, comms: map[valueKey]commName{}}
 	for _, subject := range s.subjects {
 		job.eachQuery(subject, scope{}, func(query *flow.Value, in scope) {
 			for comm := job.commOf(askedComm(query), in); ; comm = job.commOf(comm.split.Value(mpi.Comm), in) {
@@ -237,11 +240,9 @@ func (s scope) recordOf(place *flow.Place) *flow.Place {
 // eachQuery visits the queries of a rank that a value rests on.
 func (j *Job) eachQuery(value *flow.Value, in scope, visit func(*flow.Value, scope)) {
 	value.Involves(func(part *flow.Value) bool {
-		key := valueKey{part, in.record}
-		if j.searched[key] {
+		if !j.searched.Add(valueKey{part, in.record}, lookup.OfPointer(part)+lookup.OfPointer(in.record), true) {
 			return false
 		}
-		j.searched[key] = true
 		if askedComm(part) != nil {
 			visit(part, in)
 		}

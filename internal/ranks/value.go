@@ -5,6 +5,7 @@ import (
 
 	"offlint/internal/flow"
 	"offlint/internal/ir"
+	"offlint/internal/lookup"
 	"offlint/internal/runtimes/mpi"
 )
 
@@ -192,8 +193,8 @@ func (r *Rank) cond(cond flow.Cond, in scope) flow.Cond {
 	if cond <= flow.Always {
 		return cond
 	}
-	key := condKey{in.setup, cond}
-	result, done := r.conds[key]
+	key, hash := condKey{in.setup, cond}, lookup.OfPointer(in.setup)+lookup.OfNumber(cond)
+	result, done := r.conds.Find(key, hash)
 	if done {
 		return result
 	}
@@ -206,7 +207,7 @@ func (r *Rank) cond(cond flow.Cond, in scope) flow.Cond {
 	default:
 		result = r.open.Choose(outcome, r.cond(yes, in), r.cond(no, in))
 	}
-	r.conds[key] = result
+	r.conds.Set(key, hash, result)
 	return result
 }
 

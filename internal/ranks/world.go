@@ -5,6 +5,7 @@ import (
 
 	"offlint/internal/flow"
 	"offlint/internal/ir"
+	"offlint/internal/lookup"
 	"offlint/internal/runtimes/mpi"
 )
 
@@ -58,7 +59,7 @@ type Rank struct {
 	Steps []*Step
 
 	tests    map[testKey]flow.Cond
-	conds    map[condKey]flow.Cond
+	conds    lookup.Table[condKey, flow.Cond]
 	groups   map[commName][]int
 	initials map[valueKey]known
 }
@@ -89,7 +90,7 @@ func (j *Job) newWorld(given setting) *World {
 		w.everyone = append(w.everyone, id)
 		w.Ranks = append(w.Ranks, &Rank{
 			World: w, ID: id,
-			tests: map[testKey]flow.Cond{}, conds: map[condKey]flow.Cond{}, groups: map[commName][]int{}, initials: map[valueKey]known{},
+			tests: map[testKey]flow.Cond{}, groups: map[commName][]int{}, initials: map[valueKey]known{},
 		})
 	}
 	for _, rank := range w.Ranks {
