@@ -111,11 +111,11 @@ func distinct(locations []Location, primary source.Span) []Location {
 	})
 }
 
-// Event shows where something happens, and the call of the routine that leads there.
+// Event shows where something happens, and the calls that lead there. A check of any of their files then gives the finding.
 func Event(event *flow.Event, label string) []Location {
 	locations := []Location{{event.Span, label}}
-	if event.Via != nil {
-		locations = append(locations, Location{event.Via.Call, "in this call of " + Quote(event.Via.Callee.Span)})
+	for trail := event.Via; trail != nil; trail = trail.Next {
+		locations = append(locations, Location{trail.Call, "in this call of " + Quote(trail.Callee.Span)})
 	}
 	return locations
 }

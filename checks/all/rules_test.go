@@ -66,6 +66,35 @@ func TestOneFileGetsItsShareOfTheWholeRun(t *testing.T) {
 	}
 }
 
+// A hook checks only the changed file, which may hold neither the write nor the read.
+func TestFileBetweenWriteAndReadGetsTheFinding(t *testing.T) {
+	folder, _ := program{files: txtar.Parse([]byte(`-- fill.c --
+void fill(float *a) {
+#pragma acc parallel loop present(a[0:8])
+  for (int i = 0; i < 8; i++) a[i] = i;
+}
+-- step.c --
+void fill(float *a);
+void step(float *a) { fill(a); }
+-- stop.c --
+void stop(float *a) {
+#pragma acc exit data delete(a[0:8])
+}
+-- main.c --
+void step(float *a), stop(float *a);
+int main() {
+  float a[8];
+#pragma acc enter data create(a)
+  step(a);
+  stop(a);
+  return a[1];
+}
+`)).Files}.write(t, unchanged)
+	for _, name := range []string{"step.c", "stop.c"} {
+		assertSame(t, describe(folder, lint(t, folder, config.Overrides{}, filepath.Join(folder, name))), []string{"main.c:7 stale-host-read"})
+	}
+}
+
 var exampleBlock = regexp.MustCompile("(?s)```(c|cpp|cuda|fortran|sh)\n(.*?)```")
 
 // In an example, a comment that holds only a file's name starts that file.

@@ -32,6 +32,8 @@ func explanation(conflict state.Conflict) []checks.Location {
 		return nil
 	case conflict.Backwards:
 		return checks.Event(event, "this copies the wrong way, and overwrites those values")
+	case event.Kind == flow.Unmap && !event.Idle:
+		return checks.Event(event, "its device copy ends with this clause, which copies nothing back")
 	case event.Idle:
 		return checks.Event(event, "this copies nothing, since the data is mapped by something else as well")
 	}

@@ -62,7 +62,7 @@ func oversizeInputs() []oversize {
 		{name: "brackets", suffix: ".cpp", code: "a[0] = " + nested(brackets, "(", "1", ")") + ";", note: "limit of 1000 levels"},
 		{name: "brackets", suffix: ".F90", code: "a(1) = " + nested(brackets, "(", "1", ")"), note: "limit of 200"},
 		{name: "brackets", suffix: ".sh", code: nested(brackets, "( ", "a", " )"), note: "10000 levels"},
-		{name: "blocks", suffix: ".cpp", code: nested(blocks, "if (a[0]) {\n", "", "}\n"), note: "limit of 1000 levels"},
+		{name: "blocks", suffix: ".cpp", code: nested(blocks, "{\n", "", "}\n"), note: "limit of 1000 levels"},
 		{name: "blocks", suffix: ".F90", code: nested(blocks, "do i = 1, 2\n", "", "end do\n"), note: "statements than the limit"},
 		{name: "blocks", suffix: ".sh", code: nested(blocks, "{\n", "a\n", "}\n"), note: "10000 levels"},
 		{name: "long", suffix: ".cpp", code: strings.Repeat("a[0] = a[1] + 1;\n", 130_000), note: "limit of 2 MiB"},

@@ -101,12 +101,15 @@ func (t *tracker) accessOnHost(event *flow.Event, d *data) {
 	}
 }
 
-// why returns what explains that the copies differ: a clause that moved nothing, else the one that mapped the data.
+// why returns what explains that the copies differ: a clause that moved nothing, else the one that mapped the data or took its copy away.
 func (t *tracker) why(d *data, event *flow.Event, idle flow.EventKind) *flow.Event {
 	if d.idle != nil && d.idle.Kind == idle {
 		return d.idle
 	}
-	return t.keeper(d, event.When)
+	if keeper := t.keeper(d, event.When); keeper != nil || idle != flow.Unmap || d.dropped == nil || d.dropped.Motion.MovesOut() {
+		return keeper
+	}
+	return d.dropped
 }
 
 func (t *tracker) accessOnDevice(event *flow.Event, d *data) {

@@ -39,7 +39,7 @@ const (
 type Conflict struct {
 	Kind         Kind
 	Event, Cause *flow.Event
-	// Third is a Map that kept the data present, or a clause that moved nothing because of one. It may be nil.
+	// Third is a Map that kept the data present, a clause that moved nothing because of one, or the Unmap that copied nothing back. It may be nil.
 	Third *flow.Event
 	// Again says that Cause is of the loop's pass before that of Event.
 	Again bool
