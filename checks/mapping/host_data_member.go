@@ -8,6 +8,7 @@ import (
 	"offlint/fixes"
 	"offlint/internal/flow"
 	"offlint/internal/ir"
+	"offlint/internal/link"
 )
 
 //go:embed host_data_member.md
@@ -19,7 +20,7 @@ var HostDataMember = &checks.Rule{
 }
 
 func checkHostDataMembers(pass *checks.Pass, trace *flow.Trace) {
-	if !pass.Offloads {
+	if !link.MayHoldDirectives(trace.Routine) || !pass.Offloads {
 		return
 	}
 	ir.InspectStatements(trace.Body, trace.Routine.Unit().Language, func(node ir.Stmt) bool {

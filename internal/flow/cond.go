@@ -176,23 +176,40 @@ type meeting struct {
 
 // meets reports whether b may have an outcome while a holds.
 func (l *Logic) meets(a, b, outcome Cond) bool {
+	decisions, steps := l.decisions, l.steps
+	// Most decisions have an arm that cannot lead there, so this follows the other and seldom calls itself.
+	for a > Always && b > Always && a != b {
+		if steps--; steps < 0 {
+			return true
+		}
+		x, y := &decisions[a], &decisions[b]
+		aNo, aYes, bNo, bYes := a, a, b, b
+		if x.test >= y.test {
+			aNo, aYes = x.no, x.yes
+		}
+		if y.test >= x.test {
+			bNo, bYes = y.no, y.yes
+		}
+		switch opposite := Always - outcome; {
+		case aNo == Never || bNo == opposite:
+			a, b = aYes, bYes
+		case aYes == Never || bYes == opposite:
+			a, b = aNo, bNo
+		default:
+			if l.steps = steps; l.meets(aNo, bNo, outcome) {
+				return true
+			}
+			a, b, steps = aYes, bYes, l.steps
+		}
+	}
+	l.steps = steps
 	switch {
 	case a == Never:
 		return false
 	case b <= Always:
 		return b == outcome
-	case a == b:
-		return outcome == Always
-	case a == Always:
-		return true
 	}
-	if l.steps--; l.steps < 0 {
-		return true
-	}
-	top := max(l.decisions[a].test, l.decisions[b].test)
-	aNo, aYes := l.split(a, top)
-	bNo, bYes := l.split(b, top)
-	return l.meets(aNo, bNo, outcome) || l.meets(aYes, bYes, outcome)
+	return a != b || outcome == Always
 }
 
 // simplifications are the answers of assuming.
@@ -277,14 +294,14 @@ func (l *Logic) Requires(cond Cond, matches func(test *Value) (outcome, ok bool)
 
 // necessary returns some of the outcomes that cond needs, of the tests that a caller may be able to decide.
 func (l *Logic) necessary(cond Cond, limit int) Cond {
-	needed := Always
+	needed, straight := Always, true // every path so far is the one that is followed
 	for rest, steps := cond, 0; rest > Always && steps < maxSteps && limit > 0; steps++ {
 		node := l.decisions[rest]
-		rest = max(node.no, node.yes)
+		rest, straight = max(node.no, node.yes), straight && min(node.no, node.yes) == Never
 		if asks := l.tests[node.test]; node.no != Never && node.yes != Never || asks.Kind != Initial && (asks.Kind != Operation || asks.X.Kind != Initial) {
 			continue
 		}
-		if outcome := l.decide(node.test, min(node.no, Always), min(node.yes, Always)); l.Implies(cond, outcome) {
+		if outcome := l.decide(node.test, min(node.no, Always), min(node.yes, Always)); straight || l.Implies(cond, outcome) {
 			needed, limit = l.And(needed, outcome), limit-1
 		}
 	}

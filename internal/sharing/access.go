@@ -108,8 +108,8 @@ func (w *walker) load(expr ir.Expr, p *place) value {
 	if w.atomic && p.home < w.level {
 		return w.fresh(anything)
 	}
-	if known, found := w.values[p.root]; found && w.tracks(p) {
-		return known
+	if last := w.values.Get(p.root); last.known && w.tracks(p) {
+		return last.value
 	}
 	result := w.content(p)
 	if data := p.pointee(); typ.Kind == ir.Pointer && data != nil && !w.stored[p.storage] {
@@ -137,14 +137,13 @@ func (w *walker) content(p *place) value {
 
 // initial returns the value that a variable has when the kernel starts.
 func (w *walker) initial(v *ir.Variable) value {
-	known, found := w.initials[v]
+	known, found := w.initials.Find(v)
 	if !found {
 		known = w.fresh(variation{})
-		w.initials[v] = known
 		if literal, isLiteral := v.Init.(*ir.Literal); isLiteral && literal.Kind == ir.IntLiteral && v.Attributes.Has(ir.Constant) {
 			known = value{polynomial: constant(literal.Int)}
-			w.initials[v] = known
 		}
+		w.initials.Set(v, known)
 	}
 	return known
 }
@@ -153,7 +152,7 @@ func (w *walker) assign(x *ir.Assign) value {
 	if x.Points {
 		if name, isName := x.Target.(*ir.Name); isName && name.Var != nil {
 			w.record(name, w.placeOfVariable(name.Var), true)
-			w.variables[name.Var] = variable{}
+			w.variables.Set(name.Var, variable{})
 		}
 		return value{}
 	}
@@ -247,25 +246,21 @@ func (w *walker) escape(expr ir.Expr, p *place) {
 
 type change struct {
 	variable *ir.Variable
-	before   value
-	had      bool
+	before   assigned
 }
 
 func (w *walker) set(v *ir.Variable, to value) {
-	before, had := w.values[v]
-	w.changes = append(w.changes, change{v, before, had})
-	w.values[v] = to
+	w.changes = append(w.changes, change{v, w.values.Get(v)})
+	w.values.Set(v, assigned{to, true})
 }
 
 // undo takes back the assignments since a mark, and returns the values that they left.
 func (w *walker) undo(mark int) (left []change) {
 	for _, c := range slices.Backward(w.changes[mark:]) {
 		if !slices.ContainsFunc(left, func(later change) bool { return later.variable == c.variable }) {
-			left = append(left, change{c.variable, w.values[c.variable], true})
+			left = append(left, change{c.variable, w.values.Get(c.variable)})
 		}
-		if w.values[c.variable] = c.before; !c.had {
-			delete(w.values, c.variable)
-		}
+		w.values.Set(c.variable, c.before)
 	}
 	w.changes = w.changes[:mark]
 	return left
@@ -289,13 +284,14 @@ func (w *walker) forget(code ir.Syntax) {
 			return
 		}
 		v := name.Var
-		if known := w.variables[v]; known.alias {
+		if known := w.variables.Get(v); known.alias {
 			if !w.tracks(known.place) {
 				return
 			}
 			v = known.place.root
 		}
-		w.set(v, w.fresh(variation{murky: allAxes, surely: w.values[v].variation().surely, exact: w.values[v].variation().exact}))
+		before := w.values.Get(v).variation()
+		w.set(v, w.fresh(variation{murky: allAxes, surely: before.surely, exact: before.exact}))
 	}
 	ir.Inspect(code, func(node ir.Syntax) bool {
 		switch n := node.(type) {

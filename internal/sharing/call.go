@@ -193,12 +193,12 @@ func (w *walker) enter(call *ir.Call, body *ir.Block) value {
 	if inner.fortran {
 		for _, local := range declared.Variables {
 			w.declare(local)
-			delete(w.values, local)
+			w.values.Set(local, assigned{})
 		}
 	}
 	for i, param := range declared.Params {
 		if w.declare(param); names[i].alias {
-			w.variables[param] = names[i]
+			w.variables.Set(param, names[i])
 		} else {
 			w.set(param, values[i])
 		}
@@ -241,8 +241,8 @@ func (w *walker) pass(arg ir.Expr, param *ir.Variable) (variable, value) {
 // result returns the value of the callee in hand.
 func (w *walker) result(named *ir.Variable, exits *guard) value {
 	results := w.frame.results
-	if known, found := w.values[named]; found && w.frame.fortran {
-		results = []value{known}
+	if last := w.values.Get(named); last.known && w.frame.fortran {
+		results = []value{last.value}
 	}
 	if len(results) == 0 {
 		return w.fresh(unfollowed)

@@ -45,11 +45,11 @@ func (w *walker) privatise(d *ir.Directive, clauses []*ir.Clause, body func()) {
 	var restore []hidden
 	hide := func(v *ir.Variable, home int, deep bool) {
 		p := w.placeOfVariable(v)
-		restore = append(restore, hidden{v, w.variables[v]})
+		restore = append(restore, hidden{v, w.variables.Get(v)})
 		if p != nil {
 			copied := *p
 			copied.home, copied.deep = home, deep
-			w.variables[v] = variable{place: &copied, alias: w.variables[v].alias}
+			w.variables.Set(v, variable{place: &copied, alias: w.variables.Get(v).alias})
 		}
 	}
 	for _, clause := range clauses {
@@ -89,7 +89,7 @@ func (w *walker) privatise(d *ir.Directive, clauses []*ir.Clause, body func()) {
 	}
 	body()
 	for _, h := range slices.Backward(restore) {
-		w.variables[h.name] = h.outer
+		w.variables.Set(h.name, h.outer)
 	}
 }
 
@@ -98,7 +98,7 @@ func unlisted(d *ir.Directive) (variables []*ir.Variable) {
 	seen := map[*ir.Variable]bool{nil: true}
 	ir.Inspect(d.Body, func(node ir.Syntax) bool {
 		if name, isName := node.(*ir.Name); isName && !seen[name.Var] {
-			if seen[name.Var] = true; !lists(d.Clauses, name.Var, func(role ir.ClauseRole) bool { return role == ir.Shared }) {
+			if seen[name.Var] = true; !listsVariable(d.Clauses, name.Var, func(role ir.ClauseRole) bool { return role == ir.Shared }) {
 				variables = append(variables, name.Var)
 			}
 		}
@@ -107,8 +107,8 @@ func unlisted(d *ir.Directive) (variables []*ir.Variable) {
 	return variables
 }
 
-// lists reports whether a clause of a wanted role names a variable.
-func lists(clauses []*ir.Clause, v *ir.Variable, wanted func(ir.ClauseRole) bool) bool {
+// listsVariable reports whether a clause of a wanted role names a variable.
+func listsVariable(clauses []*ir.Clause, v *ir.Variable, wanted func(ir.ClauseRole) bool) bool {
 	return slices.ContainsFunc(clauses, func(clause *ir.Clause) bool {
 		return wanted(clause.Role) && slices.ContainsFunc(clause.Args, func(item ir.Expr) bool { return rootOf(item) == v })
 	})
@@ -116,7 +116,7 @@ func lists(clauses []*ir.Clause, v *ir.Variable, wanted func(ir.ClauseRole) bool
 
 // Lists reports whether a directive already gives a variable a data or sharing attribute.
 func Lists(d *ir.Directive, v *ir.Variable) bool {
-	return lists(d.Clauses, v, func(role ir.ClauseRole) bool { return maps(role) || role >= ir.Private && role <= ir.Reduction })
+	return listsVariable(d.Clauses, v, func(role ir.ClauseRole) bool { return maps(role) || role >= ir.Private && role <= ir.Reduction })
 }
 
 func maps(role ir.ClauseRole) bool {
@@ -125,14 +125,14 @@ func maps(role ir.ClauseRole) bool {
 
 // isMapped reports whether a data clause that the kernel can see gives all gangs one copy of a scalar.
 func (w *walker) isMapped(v *ir.Variable) bool {
-	names := func(d *ir.Directive) bool { return d != nil && lists(d.Clauses, v, maps) }
+	names := func(d *ir.Directive) bool { return d != nil && listsVariable(d.Clauses, v, maps) }
 	return names(w.region) || w.model == OpenACC && slices.ContainsFunc(w.regions, names)
 }
 
 // compilerPrivatises reports whether the model gives each iteration its own copy of what it writes before reading.
 func (w *walker) compilerPrivatises(x *Access, axis *Axis) bool {
 	if axis.Model == Concurrent {
-		return !lists(axis.Loop.Locality, x.root, func(role ir.ClauseRole) bool { return role == ir.Shared }) && !w.indexesAlong(x, axis)
+		return !listsVariable(axis.Loop.Locality, x.root, func(role ir.ClauseRole) bool { return role == ir.Shared }) && !w.indexesAlong(x, axis)
 	}
 	if !x.isWhole() || !w.isScalar(x.root) || x.Call != nil && x.root.Storage == ir.Static && rootOf(x.Expr) == x.root {
 		return false

@@ -60,6 +60,7 @@ func (a *analysis) kernelFunction() {
 		w.block(a.body)
 		w.findRaces()
 		w.findDivergences()
+		w.finish()
 	}
 	if read(nil); a.count() == before.count() {
 		return
@@ -80,6 +81,7 @@ func (a *analysis) deviceFunction() {
 		model = SYCL
 	}
 	w := a.newGridWalker(model, a.routine)
+	defer w.finish()
 	w.orphaned, w.grid.fitted = true, len(callersOf(a.routine)) > 0
 	for _, param := range a.routine.Scope.Declarations().Params {
 		v := w.fresh(anything)
@@ -87,7 +89,7 @@ func (a *analysis) deviceFunction() {
 		w.declare(param)
 		w.set(param, v)
 		if param.Attributes.Has(ir.ByReference) && v.handle == runtimes.NoWord {
-			w.variables[param].place.home = groupLevel // it may be the group's own memory
+			w.variables.Get(param).place.home = groupLevel // it may be the group's own memory
 		}
 	}
 	w.block(a.body)
@@ -135,6 +137,7 @@ func (a *analysis) parallelFor(launch *ir.Call) {
 		return
 	}
 	w := a.newGridWalker(SYCL, routine)
+	defer w.finish()
 	w.span, w.grid.shape = launch.Fun.Pos(), a.shapeOf(launch)
 	if w.grid.single {
 		return
@@ -223,7 +226,7 @@ func (w *walker) isBuiltin(expr ir.Expr) bool {
 	return of != runtimes.NoWord || w.handleOf(rootOf(expr)) != runtimes.NoWord
 }
 
-func (w *walker) handleOf(v *ir.Variable) handle { return w.values[v].handle }
+func (w *walker) handleOf(v *ir.Variable) handle { return w.values.Get(v).handle }
 
 // builtin evaluates a thread's index, or a part of one.
 func (w *walker) builtin(expr ir.Expr) (value, bool) {
@@ -238,7 +241,7 @@ func (w *walker) builtin(expr ir.Expr) (value, bool) {
 	dimension := int64(-1)
 	switch x := expr.(type) {
 	case *ir.Name:
-		v := w.values[x.Var]
+		v := w.values.Get(x.Var).value
 		if v.handle != runtimes.NoWord && expr != w.asked {
 			w.grid.used |= v.variation().surely
 		}

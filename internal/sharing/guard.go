@@ -92,7 +92,8 @@ func (w *walker) condition(of variation, ifFalse, ifTrue test) value {
 	of, chosen := of.folded()
 	of.binned = chosen
 	a := w.newAtom(of)
-	a.test = &[2]test{ifFalse, ifTrue}
+	a.test = w.testPile.New()
+	a.test[0], a.test[1] = ifFalse, ifTrue
 	return value{polynomial: a.alone()}
 }
 
@@ -178,7 +179,8 @@ func (w *walker) logical(op ir.Op, x, y value) value {
 // under walks code that runs where a condition has an outcome.
 func (w *walker) under(condition ir.Expr, v value, outcome bool, code func()) {
 	outer := w.guard
-	w.guard = &guard{
+	w.guard = w.guardPile.New()
+	*w.guard = guard{
 		test: outcomeOf(v, outcome), opposite: outcomeOf(v, !outcome),
 		outer: outer, condition: condition, outcome: outcome, of: v.variation(), frame: w.frame,
 	}
@@ -205,7 +207,8 @@ func (w *walker) leave(exit ir.Stmt, from *guard) {
 		passed.test, passed.of = passed.and(g.opposite), passed.of.or(g.of)
 	}
 	if passed.condition != nil {
-		w.exits = &passed
+		w.exits = w.guardPile.New()
+		*w.exits = passed
 	}
 }
 

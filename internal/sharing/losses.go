@@ -58,8 +58,8 @@ func (w *walker) findLosses() {
 
 func (w *walker) isPrivateByDefault(v *ir.Variable) bool {
 	const shared = ir.Allocatable | ir.FortranPointer | ir.OnDevice | ir.Managed | ir.Associated | ir.Overlaid
-	p := w.variables[v].place
-	if p == nil || p.own || w.variables[v].alias || v.Storage == ir.Static || v.Attributes.Has(shared) || !w.binder.VarType(v).IsBuiltIn() || w.isMapped(v) {
+	p := w.variables.Get(v).place
+	if p == nil || p.own || w.variables.Get(v).alias || v.Storage == ir.Static || v.Attributes.Has(shared) || !w.binder.VarType(v).IsBuiltIn() || w.isMapped(v) {
 		return false
 	}
 	if w.model == OpenMP && (v.Attributes.Has(ir.Target) || w.binder.VarType(v).Kind == ir.Character && w.routine.Unit().Language == ir.Fortran) {
@@ -74,7 +74,7 @@ func (w *walker) isPrivateByDefault(v *ir.Variable) bool {
 func (w *walker) checkPrivate(private privateItem) {
 	v, d := private.item.Var, private.directive
 	if w.binder.VarType(v).Kind == ir.Pointer || v.Attributes.Has(ir.FortranPointer) ||
-		lists(d.Clauses, v, func(role ir.ClauseRole) bool { return role == ir.LastPrivate || role == ir.Reduction }) {
+		listsVariable(d.Clauses, v, func(role ir.ClauseRole) bool { return role == ir.LastPrivate || role == ir.Reduction }) {
 		return
 	}
 	loss := Loss{Unit: w.routine.Unit(), Directive: d, Clause: private.clause, Item: private.item}

@@ -91,14 +91,14 @@ type variable struct {
 }
 
 func (w *walker) placeOfVariable(v *ir.Variable) *place {
-	known, found := w.variables[v]
+	known, found := w.variables.Find(v)
 	if !found {
-		known.place = &place{storage: storage{root: v}, home: w.defaultHome(v)}
+		known.place = w.newPlace(place{storage: storage{root: v}, home: w.defaultHome(v)})
 		known.place.own = known.place.home > 0 && v.Storage == ir.Local && !w.model.HasGrid()
 		if v.Attributes.Has(ir.ThreadLocal|ir.Overlaid) || w.model == OpenMP && hasCopies(v) {
 			known.place = nil
 		}
-		w.variables[v] = known
+		w.variables.Set(v, known)
 	}
 	return known.place
 }
@@ -128,11 +128,11 @@ func (w *walker) defaultHome(v *ir.Variable) int {
 }
 
 func (w *walker) declare(v *ir.Variable) {
-	p := &place{storage: storage{root: v}, home: w.level, own: true}
+	p := w.newPlace(place{storage: storage{root: v}, home: w.level, own: true})
 	if v.Attributes.Has(ir.GroupShared) || v.Storage == ir.Static {
 		p.home = w.defaultHome(v)
 	}
-	w.variables[v] = variable{place: p}
+	w.variables.Set(v, variable{place: p})
 }
 
 // locate evaluates an expression that names storage. It returns nil if the storage is not known.
@@ -189,7 +189,7 @@ func (w *walker) element(x *ir.Index) *place {
 		return nil
 	}
 	element := base.at(subscripts...)
-	if name, isName := x.Base.(*ir.Name); isName && w.variables[name.Var].alias && len(base.subscripts) > 0 {
+	if name, isName := x.Base.(*ir.Name); isName && w.variables.Get(name.Var).alias && len(base.subscripts) > 0 {
 		element.reshaped = true
 	}
 	element.offset = !w.frame.fortran
@@ -198,7 +198,7 @@ func (w *walker) element(x *ir.Index) *place {
 
 func (w *walker) isPointerValue(expr ir.Expr) bool {
 	name, isName := expr.(*ir.Name)
-	return isName && w.values[name.Var].points != nil
+	return isName && w.values.Get(name.Var).points != nil
 }
 
 // viewed returns the elements of an object with a subscript operator: an accessor, a container or a view.

@@ -152,7 +152,9 @@ func (a *analysis) run() *Facts {
 			a.declaredRoutine(Model(model))
 		}
 	}
-	a.findKernels(a.body, declared)
+	if len(a.launches) > 0 || link.MayHoldDirectives(a.routine) || a.routine.Unit().Language == ir.Fortran {
+		a.findKernels(a.body, declared)
+	}
 	return &a.Facts
 }
 
@@ -196,6 +198,7 @@ func isConcurrent(loop *ir.Loop) bool { return loop.Kind == ir.Concurrent && !lo
 
 func (a *analysis) loopKernel(model Model, kernel ir.Stmt) {
 	w := a.newWalker(model, kernel.Pos())
+	defer w.finish()
 	w.stmt(kernel)
 	w.findRaces()
 	w.findLosses()
@@ -204,6 +207,7 @@ func (a *analysis) loopKernel(model Model, kernel ir.Stmt) {
 // declaredRoutine reads an acc routine or a declare target routine, for its calls and its own parallel loops.
 func (a *analysis) declaredRoutine(model Model) {
 	w := a.newWalker(model, a.routine.Span)
+	defer w.finish()
 	w.level, w.orphaned = 1, true
 	w.block(a.body)
 	w.findRaces()

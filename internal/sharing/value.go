@@ -53,9 +53,10 @@ func (v variation) folded() (variation, axes) {
 // atom is a value that is not taken apart.
 type atom struct {
 	variation
-	id    int
-	index *index
-	test  *[2]test // what follows where it is false, and where it is true
+	id     int
+	index  *index
+	test   *[2]test // what follows where it is false, and where it is true
+	itself [1]term
 }
 
 // index is the counter of a loop, or a thread's number.
@@ -80,10 +81,20 @@ func constant(n int64) polynomial {
 	if n == 0 {
 		return nil
 	}
+	if n > 0 && n < int64(len(smallConstants)) {
+		return smallConstants[n : n+1 : n+1]
+	}
 	return polynomial{{times: n}}
 }
 
-func (a *atom) alone() polynomial { return polynomial{{monomial{a}, 1}} }
+var smallConstants = func() (terms [257]term) {
+	for n := range terms {
+		terms[n].times = int64(n)
+	}
+	return terms
+}()
+
+func (a *atom) alone() polynomial { return a.itself[:] }
 
 func (a *atom) number() int {
 	if a == nil {
@@ -117,6 +128,9 @@ func (m monomial) without(a *atom) (rest monomial, found bool) {
 func (p polynomial) plus(scale int64, q polynomial) polynomial {
 	if len(q) == 0 || scale == 0 {
 		return p
+	}
+	if len(p) == 0 && scale == 1 {
+		return q
 	}
 	sum := make(polynomial, 0, len(p)+len(q))
 	for _, t := range q {
@@ -176,8 +190,13 @@ func (p polynomial) atoms(yield func(*atom) bool) {
 }
 
 func (p polynomial) variation() (v variation) {
-	for a := range p.atoms {
-		v = v.or(a.variation)
+	for i := range p {
+		for _, a := range &p[i].factors {
+			if a == nil {
+				break
+			}
+			v = v.or(a.variation)
+		}
 	}
 	return v
 }
@@ -249,16 +268,18 @@ type value struct {
 
 func (w *walker) newAtom(v variation) *atom {
 	w.atoms++
-	return &atom{variation: v, id: w.atoms}
+	return w.atomPile.New().become(w.atoms, v)
+}
+
+func (a *atom) become(id int, v variation) *atom {
+	a.id, a.variation, a.itself[0] = id, v, term{monomial{a}, 1}
+	return a
 }
 
 func (w *walker) fresh(v variation) value { return value{polynomial: w.newAtom(v).alone()} }
 
 func (w *walker) atomFor(key signature, v variation) *atom {
-	if w.interned[key] == nil {
-		w.interned[key] = w.newAtom(v)
-	}
-	return w.interned[key]
+	return w.interned.Remember(key, func() *atom { return w.newAtom(v) })
 }
 
 func (w *walker) named(key signature, v variation) value {

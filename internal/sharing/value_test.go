@@ -48,8 +48,8 @@ func TestPolynomialsKeepTheirValue(t *testing.T) {
 
 func TestShiftInARowMajorArray(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		row, column := &atom{id: 1, variation: along(1), index: &index{depth: 1}}, &atom{id: 2, variation: along(2), index: &index{depth: 2}}
-		width := rapid.SampledFrom([]polynomial{constant(64), (&atom{id: 3}).alone().plus(1, constant(2))}).Draw(t, "width")
+		row, column := (&atom{index: &index{depth: 1}}).become(1, along(1)), (&atom{index: &index{depth: 2}}).become(2, along(2))
+		width := rapid.SampledFrom([]polynomial{constant(64), new(atom).become(3, variation{}).alone().plus(1, constant(2))}).Draw(t, "width")
 		element := func(down, right int64) *Access {
 			start, _ := row.alone().plus(1, constant(down)).times(width)
 			return &Access{place: &place{subscripts: []polynomial{start.plus(1, column.alone()).plus(1, constant(right))}}}

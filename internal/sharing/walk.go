@@ -22,14 +22,11 @@ type walker struct {
 	orphaned bool
 	region   *ir.Directive // the compute construct
 
-	variables map[*ir.Variable]variable
-	values    map[*ir.Variable]value
-	initials  map[*ir.Variable]value
-	changes   []change
-	interned  map[signature]*atom
-	atoms     int
-	followed  int
-	recorded  int
+	*scratch
+	factsBefore int
+	atoms       int
+	followed    int
+	recorded    int
 	// ownRead is the running total in the accumulation in hand, which is no read of its own.
 	ownRead ir.Expr
 	// statement is the expression whose value nothing uses.
@@ -65,9 +62,8 @@ type frame struct {
 func (a *analysis) newWalker(model Model, span source.Span) *walker {
 	return &walker{
 		analysis: a, model: model, span: span,
-		frame:     &frame{routine: a.routine, fortran: a.routine.Unit().Language == ir.Fortran, this: &place{storage: storage{root: thisObject}}},
-		variables: map[*ir.Variable]variable{}, values: map[*ir.Variable]value{}, initials: map[*ir.Variable]value{},
-		interned: map[signature]*atom{}, stored: map[storage]bool{}, accesses: map[storage][]*Access{},
+		frame:   &frame{routine: a.routine, fortran: a.routine.Unit().Language == ir.Fortran, this: &place{storage: storage{root: thisObject}}},
+		scratch: scratches.Get().(*scratch), factsBefore: a.count() + len(a.Losses), stored: map[storage]bool{}, accesses: map[storage][]*Access{},
 	}
 }
 
@@ -142,7 +138,7 @@ func (w *walker) stmt(stmt ir.Stmt) {
 func (w *walker) initialise(item ir.Declared) {
 	v := item.Var
 	if v.Attributes.Has(ir.ByReference) && isDesignator(item.Init) {
-		w.variables[v] = variable{place: w.locate(item.Init), alias: true}
+		w.variables.Set(v, variable{place: w.locate(item.Init), alias: true})
 		return
 	}
 	initial := w.fresh(unfollowed)
@@ -170,15 +166,15 @@ func (w *walker) join(condition variation, sides ...[]change) {
 			continue
 		}
 		done = append(done, c.variable)
-		joined := c.before
+		joined := c.before.value
 		for _, side := range sides {
-			other, known := w.values[c.variable]
+			other := w.values.Get(c.variable)
 			if at := slices.IndexFunc(side, func(o change) bool { return o.variable == c.variable }); at >= 0 {
 				other = side[at].before
-			} else if !known {
-				other = w.initial(c.variable)
+			} else if !other.known {
+				other.value = w.initial(c.variable)
 			}
-			joined = w.either(condition, joined, other)
+			joined = w.either(condition, joined, other.value)
 		}
 		w.set(c.variable, joined)
 	}
@@ -215,7 +211,7 @@ func (w *walker) iterate(loop *ir.Loop, axis *Axis, body func()) {
 	switch {
 	case counted:
 		w.set(loop.Var.Var, w.counter(loop, axis, from, to, step))
-		w.variables[loop.Var.Var] = variable{place: w.counterPlace(loop.Var.Var, axis)}
+		w.variables.Set(loop.Var.Var, variable{place: w.counterPlace(loop.Var.Var, axis)})
 		w.runs(loop, from, to, step, body)
 	case loop.Cond != nil:
 		w.under(loop.Cond, w.condition(w.value(loop.Cond).variation(), test{}, test{}), true, body)
