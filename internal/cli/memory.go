@@ -12,11 +12,12 @@ const (
 	// The heap may grow to firstHeap, and to rareGrowth times what the last
 	// collection left: much of what a run allocates lives until it ends.
 	firstHeap  = 48 << 20
-	rareGrowth = 8
-	// roomyHeap leaves room, within 500 MB, for the gaps in the heap, the program itself and the C parsers.
+	rareGrowth = 10
+	// roomyFootprint bounds all that Go's runtime uses, with the gaps in the heap. It leaves room,
+	// within 500 MB, for the program itself, the C parsers and what is allocated while a collection starts.
 	// A project that needs more gets leastGrowth percent over what was left.
-	roomyHeap   = 340 << 20
-	leastGrowth = 35
+	roomyFootprint = 445e6
+	leastGrowth    = 35
 
 	heapWatchInterval = 4 * time.Millisecond
 )
@@ -32,22 +33,23 @@ var tuneCollector = sync.OnceFunc(func() {
 })
 
 func watchHeap() {
-	samples := []metrics.Sample{{Name: "/gc/cycles/total:gc-cycles"}, {Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
+	samples := []metrics.Sample{
+		{Name: "/gc/cycles/total:gc-cycles"}, {Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/allocs:bytes"},
+		{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/free:bytes"}, {Name: "/memory/classes/heap/released:bytes"},
+	}
 	var cycles, allocatedBefore uint64
-	room := min(roomyHeap, addressSpace()/2)
+	room := addressSpace() / 2
 	for range time.Tick(heapWatchInterval) {
 		metrics.Read(samples)
 		now, live, allocated := samples[0].Value.Uint64(), samples[1].Value.Uint64(), samples[2].Value.Uint64()
-		if now != cycles {
+		isFull := samples[3].Value.Uint64()-samples[4].Value.Uint64()-samples[5].Value.Uint64() > roomyFootprint
+		switch heap := live + allocated - allocatedBefore; {
+		case now != cycles:
 			cycles, allocatedBefore = now, allocated
 			debug.SetGCPercent(-1)
-		} else if live+allocated-allocatedBefore > heapLimit(live, room) {
+		case heap > max(firstHeap, live+live*leastGrowth/100) && (isFull || heap > min(rareGrowth*live, room)):
 			// That puts the heap past its goal: the next allocation starts a collection, and all others help with it.
 			debug.SetGCPercent(leastGrowth)
 		}
 	}
-}
-
-func heapLimit(live, room uint64) uint64 {
-	return max(firstHeap, min(rareGrowth*live, room), live+live*leastGrowth/100)
 }
