@@ -64,6 +64,8 @@ type Excuse struct {
 	Mapped *ir.Variable
 	// NotResident is a static variable or a field that the program may not keep mapped.
 	NotResident *ir.Variable
+	// InOrder is a SYCL queue that keeps its order, unless a caller or its variable's assignments show otherwise.
+	InOrder flow.OpenQueue
 	// Cited is a place that a finding of the same group and a higher level may give as evidence of the same fault.
 	Cited source.Span
 }

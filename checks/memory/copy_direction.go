@@ -28,7 +28,7 @@ func checkCopyDirection(pass *checks.Pass, trace *flow.Trace) {
 		}
 		if isContradicted(move) {
 			reportStatedKind(pass, trace, move)
-		} else if !move.Row.Takes(runtimes.Subject) {
+		} else if clearShownSides(pass, move); !checkShownSides(pass, trace, move) && !move.Row.Takes(runtimes.Subject) {
 			checkFlowOfData(pass, trace, index)
 		}
 	}
@@ -72,6 +72,8 @@ func checkFlowOfData(pass *checks.Pass, trace *flow.Trace, index int) {
 			Message: fmt.Sprintf("this copies into %s, which is then freed unread", checks.NameOf(free.Expr)),
 			Related: checks.Event(free, "it is freed here"),
 		})
+	} else if finding := swapAtInterface(pass.Binder, trace, index); finding != nil {
+		reportSwapped(pass, trace, move, finding)
 	}
 }
 
@@ -131,13 +133,17 @@ func moveOf(trace *flow.Trace, work *flow.Event) *flow.Event {
 	return trace.Events[slices.IndexFunc(trace.Events, func(move *flow.Event) bool { return move.Kind == flow.Move && move.Work == work })]
 }
 
-func reportStatedKind(pass *checks.Pass, trace *flow.Trace, move *flow.Event) {
-	help := "Correct the order of the arguments, or call the routine for the other direction."
-	if move.Row.Takes(runtimes.Subject) {
-		help = "Correct the `kind` among its parameters."
-	} else if move.Row.Takes(runtimes.Direction) {
-		help = fmt.Sprintf("The destination comes first. Correct the kind or the order, or use `%sMemcpyDefault`.", move.Runtime.Prefix())
+func helpOnKind(move *flow.Event) string {
+	switch {
+	case move.Row.Takes(runtimes.Subject):
+		return "Correct the `kind` among its parameters."
+	case move.Row.Takes(runtimes.Direction):
+		return fmt.Sprintf("The destination comes first. Correct the kind or the order, or use `%sMemcpyDefault`.", move.Runtime.Prefix())
 	}
+	return "Correct the order of the arguments, or call the routine for the other direction."
+}
+
+func reportStatedKind(pass *checks.Pass, trace *flow.Trace, move *flow.Event) {
 	end, address := "source", move.Other
 	if _, wrongDest := contradictions(move); wrongDest {
 		end, address = "destination", move.Target
@@ -150,7 +156,7 @@ func reportStatedKind(pass *checks.Pass, trace *flow.Trace, move *flow.Event) {
 		Message: fmt.Sprintf("the copy says `%s`, but its %s is %s", statedKind(move), end, memory),
 		Span:    move.Span,
 		Related: slices.Concat(deviceOrigin(address, memory), checks.Calls(move.Via)),
-		Help:    help,
+		Help:    helpOnKind(move),
 		Repair:  func(survey checks.Survey) *fixes.Fix { return fixCopyDirection(survey, trace, move.Work) },
 	})
 }

@@ -138,19 +138,24 @@ func sweepOver(trace *flow.Trace, object *flow.Object, size *flow.Value) *flow.E
 		return nil
 	}
 	for _, use := range trace.Events {
-		switch {
-		case use.Object() != object:
-		case isOfBytes(use.Expr):
-		case use.InKernel() && use.Work.Detail != nil && steps.Equals(flow.Expand(use.Work.Detail.Size)):
-			return use
-		case use.InKernel() && use.IsAccess() && !use.Target.Part && isBoundedBy(trace, use, steps):
-			return use
-		case use.IsAccess() && use.Via == nil && use.Loop != nil && use.Loop.Step == flow.One && isIndexedBy(use.Expr, use.Loop.Stmt.Var) &&
-			steps.Equals(flow.Expand(use.Loop.Last).Minus(flow.Expand(use.Loop.First)).Plus(flow.Expand(flow.One))):
+		if use.Object() == object && sweeps(trace, use, steps) {
 			return use
 		}
 	}
 	return nil
+}
+
+// sweeps reports whether a use of whole elements is by a kernel or a loop that takes some number of steps.
+func sweeps(trace *flow.Trace, use *flow.Event, steps flow.Polynomial) bool {
+	switch {
+	case isOfBytes(use.Expr):
+		return false
+	case use.InKernel() && use.Work.Detail != nil && steps.Equals(flow.Expand(use.Work.Detail.Size)),
+		use.InKernel() && use.IsAccess() && !use.Target.Part && isBoundedBy(trace, use, steps):
+		return true
+	}
+	return use.IsAccess() && use.Via == nil && use.Loop != nil && use.Loop.Step == flow.One && isIndexedBy(use.Expr, use.Loop.Stmt.Var) &&
+		steps.Equals(flow.Expand(use.Loop.Last).Minus(flow.Expand(use.Loop.First)).Plus(flow.Expand(flow.One)))
 }
 
 // isBoundedBy reports whether a kernel makes an access only in the threads whose number is below a limit.

@@ -123,8 +123,7 @@ func (u *upload) isKeptOutOfSight() (called bool) {
 
 // mayUseHandle reports whether a call may be one into a library, or lead to one. What only checks the result of another does not.
 func mayUseHandle(call *ir.Call) bool {
-	row := runtimes.Builtin().Find(runtimes.Query{Name: call.External, Args: len(call.Args), Method: call.Receiver != nil, SYCL: true})
-	if row != nil {
+	if row := rowOfCall(call); row != nil {
 		return row.Takes(runtimes.Library) || row.Does == runtimes.Hides
 	}
 	if len(call.Args) > 0 && call.Receiver == nil {

@@ -18,7 +18,7 @@ var mismatchedFreePage string
 // MismatchedFree finds memory that is freed by another allocator than made it.
 var MismatchedFree = &checks.Rule{
 	Name: "mismatched-free", Group: checks.Memory, Level: checks.Error, Page: mismatchedFreePage,
-	Flow: true, Pooled: true, Trace: checkMismatchedFree,
+	Flow: true, Pooled: true, Trace: checkMismatchedFree, Unit: checkAllocators,
 }
 
 func checkMismatchedFree(pass *checks.Pass, trace *flow.Trace) {
@@ -26,6 +26,9 @@ func checkMismatchedFree(pass *checks.Pass, trace *flow.Trace) {
 		object := free.Object()
 		if free.Kind == flow.Allocate {
 			checkDefaultDeleter(pass, object)
+		}
+		if free.Kind == flow.Free && free.Work == nil && isOfUnknownOrigin(object) {
+			checkFreeOfKernelData(pass, trace, free)
 		}
 		if free.Kind != flow.Free || free.Partly || object.Kind != flow.Allocation || object.Site == nil || object.Container || free.Work != nil {
 			continue

@@ -29,7 +29,7 @@ func checkMissingWait(pass *checks.Pass, trace *flow.Trace) {
 			continue
 		}
 		name := checks.NameOf(cmp.Or(use.Expr, pending.Expr))
-		pass.Report(weighed(conflict, &checks.Finding{
+		pass.ReportUnless(checks.Excuse{InOrder: conflict.IfOutOfOrder}, weighed(conflict, &checks.Finding{
 			Message: fmt.Sprintf("%s while %s may still be %s it%s", hostAction(use, name), workName(pending.Work), doing(pending), checks.OnLaterPass(conflict)),
 			Span:    use.Span,
 			Related: slices.Concat(pendingPlaces(pending), checks.Calls(use.Via)),
@@ -45,6 +45,8 @@ func hostAction(use *flow.Event, name string) string {
 		return name + " is freed"
 	case flow.Expire:
 		return name + " goes out of scope"
+	case flow.Pass:
+		return name + " is given to a routine that is out of sight"
 	case flow.Unmap:
 		return name + " is unmapped"
 	case flow.Map:

@@ -32,8 +32,11 @@ func pendingPlaces(use *flow.Event) []checks.Location {
 	return append([]checks.Location{start}, checks.Event(use, "it uses the data here")...)
 }
 
-// weighed lowers a finding on work that is waited for on some paths.
+// weighed lowers a finding on work that is waited for on some paths, or whose data goes out of sight.
 func weighed(conflict state.Conflict, finding *checks.Finding) *checks.Finding {
+	if conflict.Event.Kind == flow.Pass && conflict.Event.Work == nil {
+		finding.Level = checks.Warning
+	}
 	if conflict.Unsure {
 		finding.Level = checks.Warning
 		finding.Related = append(finding.Related, checks.Location{Span: conflict.Third.Span, Label: "this waits, but not on every path"})

@@ -24,7 +24,7 @@ var UnorderedQueues = &checks.Rule{
 func checkUnorderedQueues(pass *checks.Pass, trace *flow.Trace) {
 	for _, conflict := range pass.Conflicts(state.Unordered) {
 		use, pending := conflict.Event, conflict.Cause
-		pass.Report(weighed(conflict, &checks.Finding{
+		pass.ReportUnless(checks.Excuse{InOrder: conflict.IfOutOfOrder}, weighed(conflict, &checks.Finding{
 			Message: fmt.Sprintf("%s uses %s, but nothing makes it wait for %s that is %s it%s",
 				workName(use.Work), checks.NameOf(use.Expr), workName(pending.Work), doing(pending), checks.OnLaterPass(conflict)),
 			Span:    use.Span,

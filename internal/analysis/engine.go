@@ -149,6 +149,7 @@ func (e *Engine) Run(ctx context.Context, program *link.Program, focus Focus) Re
 		r.checkPools()
 		r.checkUnsent(focus)
 	}
+	r.analyseQueueMakers()
 	r.analyseWitnesses()
 	r.checkLater()
 	if ctx.Err() != nil {

@@ -33,7 +33,7 @@ type graph struct {
 
 // sight is what a unit and its headers declare for all of its code.
 type sight struct {
-	sycl, unified bool
+	namesInOrder, sycl, unified bool
 }
 
 type node struct {
@@ -190,9 +190,10 @@ func (g *graph) sightOf(unit *ir.Unit) sight {
 	sees, known := g.sees[unit]
 	if !known {
 		sees = sight{sycl: unit.Marks.Has(ir.MarkSYCL), unified: unit.UnifiedMemory}
+		sees.namesInOrder = sees.sycl && slices.ContainsFunc(unit.Routines, namesInOrder)
 		for _, header := range unit.Includes {
 			inner := g.sightOf(header)
-			sees = sight{sees.sycl || inner.sycl, sees.unified || inner.unified}
+			sees = sight{sees.namesInOrder || inner.namesInOrder, sees.sycl || inner.sycl, sees.unified || inner.unified}
 		}
 		g.sees[unit] = sees
 	}

@@ -95,6 +95,9 @@ func (r *run) excused(report reported) bool {
 	if excuse.Supplied.IsValid() && r.mayBeSupplied(excuse.Supplied, report.from) || excuse.Mapped != nil && r.isMappedElsewhere(excuse.Mapped, report.from) {
 		return true
 	}
+	if excuse.InOrder.Routine != nil && !r.isOutOfOrder(excuse.InOrder) {
+		return true
+	}
 	if excuse.NotResident != nil && !r.isResident(excuse.NotResident, report.from) {
 		return true
 	}

@@ -66,6 +66,7 @@ type analysed struct {
 	maps         []flow.Mapped
 	statics      []flow.StaticUse
 	openPointers []openPointer
+	queues       flow.QueueFacts
 	situation    situation
 	mapped       []mappedAnswer
 	// holdsMappings and leavesArgumentMapped are what the trace says of itself.
@@ -221,6 +222,7 @@ func (r *run) analyseAnew(w *worker, n *node, eachInstance bool) *analysed {
 	result.origins, result.setup, result.handsOutAnswer, result.hostBuild = summary.Origins, summary.Setup, summary.HandsOut(isAnswer) && (!r.graph.vast || summary.HandsOutRank()), context.HostBuild
 	result.concerns, result.needs, result.maps, result.openPointers = summary.Concerns(), summary.Needs(), trace.Mapped(), openPointersOf(n, summary)
 	result.holdsMappings, result.leavesArgumentMapped, result.statics = trace.HoldsMappings(), trace.LeavesArgumentMapped(), trace.StaticUses()
+	result.queues = trace.QueueFacts()
 	follow := sync.OnceValue(func() *state.Report { return state.Follow(trace) })
 	kernels := sync.OnceValue(func() *sharing.Facts {
 		return sharing.Analyze(context.Binder, trace, sharing.Situation{ReachesBarrier: n.reachesBarrier, WithoutOpenACC: context.WithoutOpenACC, Primary: result.situation.primary})
@@ -290,6 +292,7 @@ func (r *run) calleeOf(w *worker, caller *node, routine *ir.Routine, tracked boo
 func (r *run) contextOf(n *node, summary func(*ir.Routine, bool) *flow.Summary) flow.Context {
 	sees := r.graph.sees[n.routine.Unit()]
 	context := flow.Context{Binder: r.program.BorrowBinder(), Runtimes: r.options.Runtimes, Model: r.options.MemoryModel, SYCL: sees.sycl, Summary: summary}
+	context.NamesInOrder = sees.namesInOrder
 	context.DefaultKinds = flow.DefaultKinds{DefaultReal: r.options.DefaultReal, DefaultInteger: r.options.DefaultInteger}
 	context.Threaded, context.WithoutOpenACC, context.Offloads = r.graph.isThreaded(n), r.situationOf(n).withoutOpenACC, r.graph.offloads
 	context.MovesMapped, context.Communicates, context.Sparing = r.graph.movesMapped, r.graph.communicates, r.graph.vast

@@ -160,7 +160,9 @@ func (e *evaluator) projectCall(site *Site, receiver *operand, args []argument) 
 		}
 		e.pass(data, e.siteOf(call.Receiver))
 	}
+	first := len(e.events)
 	e.unreadCall(site, target.this, args)
+	e.markUnqueued(call, e.events[first:])
 	if e.mayCommunicate(call, args) {
 		e.unseen(site)
 	}

@@ -43,7 +43,7 @@ func (e *evaluator) declare(item ir.Declared) {
 	}
 	listArguments(object, variable.Type, item.Init)
 	if data := object.value.Object(); data != nil && data.Container && data.Kind == Allocation && referent == nil && e.Binder.VarType(variable).Kind == ir.Named {
-		if _, made := item.Init.(*ir.Construct); made || item.Init == nil {
+		if _, made := item.Init.(*ir.Construct); made || item.Init == nil || e.isMadeBy(data, item.Init) {
 			data.owner = variable
 		}
 	}
@@ -157,6 +157,15 @@ func (e *evaluator) oneOf(elements []argument) *Value {
 	return elementOf(all)
 }
 
+// oneOfList returns what the variable of a loop over a braced list holds.
+func (e *evaluator) oneOfList(variable *ir.Variable, elements []argument) *Value {
+	value := e.oneOf(elements)
+	if variable.Attributes.Has(ir.ByReference) {
+		return e.temporary(value)
+	}
+	return value
+}
+
 func (e *evaluator) constructRecord(x *ir.Construct, typ *ir.Type, self *Value, args []argument) {
 	blank := newObject(Own, runtimes.UnknownSpace).initialValue()
 	e.initializeWith(self, aggregate(blank, typ, nil))
@@ -228,6 +237,8 @@ func (e *evaluator) constructKnown(site *Site, typ *ir.Type, args []argument) *V
 		if object := pointer.Object(); object != nil && object.Site != nil && len(args) == 1 && len(typ.Args) == 1 && row.ShortName() != "span" &&
 			(e.Binder.TypeOf(args[0].expr).Kind == ir.Pointer || ir.WithoutCasts(args[0].expr) == object.Site.Expr) {
 			object.DeletedBy = site
+		} else if deleter := e.deleterOf(typ, args); deleter != nil {
+			e.tryDeleter(deleter, pointer, site)
 		}
 		return pointer
 	}

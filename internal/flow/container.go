@@ -68,6 +68,9 @@ func (c *runtimeCall) resize() {
 	if len(c.row.Args) > 0 && c.row.Args[0].Role == runtimes.Subject {
 		if pointer := c.valueOf(runtimes.Subject); pointer != nil {
 			c.store(c.receiver.address, pointer)
+			if deleter := c.deleterOf(c.Binder.TypeOf(c.receiver.expr), c.args); deleter != nil {
+				c.tryDeleter(deleter, pointer, c.site)
+			}
 		} else {
 			c.store(c.receiver.address, zero)
 		}

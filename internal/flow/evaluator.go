@@ -24,6 +24,8 @@ type Context struct {
 	DefaultKinds
 	// SYCL says that the routine's file has SYCL in sight.
 	SYCL bool
+	// NamesInOrder says that the file or its headers name SYCL's in-order queues, so that its code may be written for one.
+	NamesInOrder bool
 	// Threaded says that a caller may run the routine on several OpenMP threads.
 	Threaded bool
 	// WithoutOpenACC leaves out OpenACC's directives, in a build that has OpenMP's in their place.
@@ -70,6 +72,9 @@ type evaluator struct {
 	sharedStatics []SharedStatic
 	tabled        []tabledAddress
 	skipped       []skippedCall
+	openQueues    []*Value
+	queueSources  []QueueSource
+	temporaries   []operand // containers that die with the current statement
 	// hindsight lists the callees that an earlier evaluation of the routine should have read.
 	hindsight []*ir.Routine
 	// clobbers says that static variables may have changed in ways that written does not list.
@@ -175,6 +180,7 @@ func Analyze(routine *ir.Routine, body *ir.Block, context Context) (*Trace, *Sum
 	e.summarize(summary)
 	e.keep(summary)
 	trace := e.finish()
+	trace.OpenQueues, trace.queueSources, trace.NamesInOrder = summary.queues, e.queueSources, context.NamesInOrder
 	trace.Body, trace.Gaps = body, GapsIn(routine, body)
 	trace.Layout = sync.OnceValue(func() *ir.Layout { return ir.LayoutOf(body) })
 	return trace, summary
@@ -193,6 +199,7 @@ func (e *evaluator) evaluate(body *ir.Block) *Summary {
 	e.frame.byReference = !e.fortran && declarations.Result != nil && declarations.Result.Attributes.Has(ir.ByReference)
 	e.findJointCalls(body)
 	e.block(body)
+	e.endParameters(summary.params)
 	return summary
 }
 

@@ -85,7 +85,9 @@ type Event struct {
 	Kind EventKind
 	// ByName says that a kernel names the variable itself, so that it gets a copy of its own.
 	ByName bool
-	Omits  Omission // all that a Pass may do, where that is known
+	// Unqueued says that a Pass is to a routine which gets no queue or event that it could wait for.
+	Unqueued bool
+	Omits    Omission // all that a Pass may do, where that is known
 	// Partly says that the code may use memory of another space in place of Target,
 	// on a condition that may well go together with the event's own.
 	Partly bool
@@ -130,7 +132,7 @@ type Event struct {
 
 // Detail holds what few events need. Values that do not apply are nil.
 type Detail struct {
-	// Size is the length of a kernel's range, or how much a Move moves, in elements or else in bytes, and Element the size of one.
+	// Size is the length of a kernel's range or of what it reduces into, or how much a Move moves, in elements or else in bytes, and Element the size of one.
 	Size, Element *Value
 	InElements    bool
 	Direction     *Value  // that a Move states
@@ -261,6 +263,11 @@ type Trace struct {
 	Unfollowed bool
 	// HasJointCalls says that one call in it stands for several, of instances of one template.
 	HasJointCalls bool
+	// OpenQueues are the SYCL queues that it gets from outside, by number.
+	OpenQueues   []*Value
+	queueSources []QueueSource
+	// NamesInOrder is that of the Context.
+	NamesInOrder bool
 	// Model is the memory model in force.
 	Model MemoryModel
 	// Returns is the condition that the routine comes to its end, and does not stop the program.

@@ -141,6 +141,9 @@ func (e *evaluator) assign(x *ir.Assign) *Value {
 		e.store(e.slot(x.Target), target.address)
 		return Unknown
 	}
+	if e.isReference(x.Target) && x.Op == ir.NoOp {
+		return e.bindMember(x.Target.(*ir.Member), x.Value)
+	}
 	value := e.value(x.Value)
 	if variable := VariableOf(x.Target); variable != nil && variable.Attributes.Has(ir.Allocatable) {
 		e.allocateOnAssignment(x.Target, variable)
@@ -155,9 +158,6 @@ func (e *evaluator) assign(x *ir.Assign) *Value {
 		}
 		value = e.apply(x.Op, old, value)
 	}
-	if e.isReference(x.Target) {
-		return value
-	}
 	e.assignTo(target, value)
 	if x.Postfix {
 		return old
@@ -169,6 +169,20 @@ func (e *evaluator) assign(x *ir.Assign) *Value {
 func (e *evaluator) isReference(target ir.Expr) bool {
 	member, isMember := target.(*ir.Member)
 	return isMember && member.Field != nil && member.Field.Attributes.Has(ir.ByReference) && e.routine.Traits.Has(ir.Constructor)
+}
+
+// bindMember makes a reference member stand for what an expression names. A later assignment, in the constructor's body, is not followed.
+func (e *evaluator) bindMember(member *ir.Member, init ir.Expr) *Value {
+	if list, isConstruct := init.(*ir.Construct); isConstruct && len(list.Args) == 1 && list.Callee == nil {
+		init = list.Args[0].Value
+	}
+	referent := e.operand(init, exactElement)
+	slot := fieldAt(e.addressOf(e.operand(member.Base, anyElement)), field{member.Name, member.Field})
+	if referent.address != nil && e.load(slot).Kind == Initial {
+		e.store(slot, referent.address)
+		return Unknown
+	}
+	return e.read(referent)
 }
 
 func (e *evaluator) sizeOf(x *ir.SizeOf) *Value {

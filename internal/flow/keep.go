@@ -52,6 +52,9 @@ func (e *evaluator) keep(summary *Summary) {
 		k.place(store.place)
 		k.value(store.value)
 	}
+	for _, queue := range summary.queues {
+		k.value(queue)
+	}
 	for _, object := range summary.registered {
 		k.place(&object.Place)
 	}

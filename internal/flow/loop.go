@@ -137,6 +137,10 @@ func (e *evaluator) bindElement(loop *ir.Loop) {
 		e.value(loop.From)
 		return
 	}
+	if list, isList := loop.From.(*ir.Construct); isList && list.Type == nil {
+		e.bind(loop.Var.Var, e.oneOfList(loop.Var.Var, e.arguments(list.Args)))
+		return
+	}
 	e.declare(ir.Declared{Var: loop.Var.Var, Init: element})
 }
 

@@ -13,6 +13,8 @@ type Origin struct {
 	Pointer *ir.Variable
 	Object  *Object      // the allocation that it gets; or nil, and then
 	From    *ir.Variable // the like pointer that it is copied from; or nil for anything else
+	// OutOfOrder says that it gets a SYCL queue that keeps no order, or the address of one.
+	OutOfOrder bool
 }
 
 func outlivesCalls(variable *ir.Variable) bool {
@@ -28,7 +30,7 @@ func (e *evaluator) noteOrigin(pointer *ir.Variable, value *Value) {
 		return
 	}
 	e.Alternatives(e.target(value), e.when, func(address *Value, _ Cond) {
-		origin := Origin{Pointer: pointer}
+		origin := Origin{Pointer: pointer, OutOfOrder: e.leadsToOutOfOrder(address)}
 		switch object := address.Object(); {
 		case address.Kind == Number:
 			return

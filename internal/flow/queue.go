@@ -154,10 +154,13 @@ func (c *runtimeCall) queueOrUnknown() *Value {
 func (c *runtimeCall) work() Event {
 	work := Event{Kind: Launch, When: c.when, Site: c.site, Queue: c.queue(), Deferred: c.row.Async}
 	if c.arg(runtimes.Library) != nil {
-		work.Queue = Unknown // its stream was set by another call
+		work.Queue = c.libraryStream()
 	}
 	var detail Detail
 	if c.row.Runtime == runtimes.SYCL {
+		if !c.NamesInOrder {
+			c.openQueue(work.Queue)
+		}
 		detail.Token = c.newHandle(c.site).address()
 		if c.receiver != nil && c.receiver.address != nil {
 			if handler := c.load(c.receiver.address).Object(); handler != nil && handler.command != nil {
@@ -286,4 +289,29 @@ func (e *evaluator) findRow(query runtimes.Query, call *ir.Call) *runtimes.Row {
 func isEmptyList(expr ir.Expr) bool {
 	list, isList := expr.(*ir.Construct)
 	return isList && list.Braces && len(list.Args) == 0
+}
+
+// markUnqueued marks what a C++ call out of sight is given, if that is only numbers, text and arrays of them.
+func (e *evaluator) markUnqueued(call *ir.Call, events []*Event) {
+	if e.fortran || call.Receiver != nil || len(call.Candidates) > 0 || runtimes.IsVendorCall(call.External) || runtimes.MayOnlyKeepAddress(call.External) {
+		return
+	}
+	for _, event := range events {
+		if event.Kind == Pass && event.Call == call && event.Object().changedOnDevice {
+			event.Unqueued = !slices.ContainsFunc(call.Args, func(arg ir.Arg) bool { return arg.Value != event.Expr && e.mayHoldQueue(arg.Value) })
+		}
+	}
+}
+
+func (e *evaluator) mayHoldQueue(expr ir.Expr) bool {
+	typ := e.Binder.TypeOf(expr)
+	for typ.Kind == ir.Pointer || typ.Kind == ir.Array {
+		typ = e.Binder.Resolve(typ.Elem)
+	}
+	_, isLiteral := expr.(*ir.Literal)
+	_, isArithmetic := expr.(*ir.Binary)
+	if call, isCall := expr.(*ir.Call); isCall && call.Receiver != nil && runtimes.IsContainerQuery(call.External) {
+		return false
+	}
+	return !isLiteral && !isArithmetic && isFollowed(typ) && !isNumeric(typ) && lists.Last(typ.Path) != "string"
 }

@@ -42,6 +42,7 @@ func (e *evaluator) replay(summary *Summary, site *Site, this *Value, actuals []
 	}
 	result, returns := r.translate(summary.result), r.cond(summary.returns)
 	r.replayRegistrations()
+	r.replayQueues()
 	r.replayEvents()
 	if summary.Incomplete || r.swept {
 		for _, actual := range actuals {

@@ -99,12 +99,16 @@ func (c *runtimeCall) evaluate() *Value {
 		return c.makeQueue(c.site, c.args)
 	case runtimes.MakesStream:
 		return c.makeStream()
+	case runtimes.MakesLibrary:
+		return c.makeLibrary()
+	case runtimes.SetsStream:
+		c.setStream()
 	case runtimes.MakesContext:
 		return c.makeContext(c.site, c.args)
 	case runtimes.Detaches:
 		c.detach()
 	case runtimes.Accesses:
-		c.accessBuffer()
+		return c.accessBuffer()
 	case runtimes.CopiesIn, runtimes.Creates, runtimes.CopiesOut, runtimes.Deletes, runtimes.UpdatesHost, runtimes.UpdatesDevice:
 		return c.mapByCall()
 	case runtimes.SelectsDevice, runtimes.CountsDevices, runtimes.GetsEnvironment, runtimes.Parses, runtimes.Measures:
@@ -173,6 +177,10 @@ func (c *runtimeCall) compute() *Value {
 		first, second := c.read(c.args[0].operand), c.read(c.args[1].operand)
 		c.assignTo(c.args[0].operand, second)
 		c.assignTo(c.args[1].operand, first)
+	case runtimes.Replaces:
+		old := c.read(c.args[0].operand)
+		c.assignTo(c.args[0].operand, c.read(c.args[1].operand))
+		return old
 	case runtimes.TestsPresence:
 		if variable := VariableOf(c.args[0].expr); variable != nil {
 			return truthValue(c.truth(c.load(c.variable(variable).address())))
@@ -214,6 +222,9 @@ func (c *runtimeCall) forwarded() *Value {
 	case c.receiver != nil && c.receiver.address != nil && c.holdsElements(c.Binder.TypeOf(c.receiver.expr)):
 		return c.receiver.address
 	case c.receiver != nil:
+		if c.row.ShortName() != "release" {
+			c.noteTemporary(*c.receiver)
+		}
 		data := c.read(*c.receiver)
 		if data.Kind == Element { // a container in a container
 			c.Alternatives(c.target(data), c.when, func(address *Value, _ Cond) {

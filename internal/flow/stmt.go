@@ -75,7 +75,9 @@ func (e *evaluator) statement(stmt ir.Stmt) {
 		e.branch(s)
 	default:
 		if e.when != Never && !e.postpones(stmt) {
+			older := len(e.temporaries)
 			e.reachedStatement(stmt)
+			e.endTemporaries(older)
 		}
 	}
 }

@@ -37,6 +37,7 @@ type Summary struct {
 	events      []*Event
 	stores      []storedValue
 	registered  []*Object
+	queues      []*Value // that are open to it
 	result      *Value
 	byReference bool // result is an address
 	returns     Cond
@@ -58,7 +59,7 @@ func (e *evaluator) summarize(summary *Summary) {
 	if e.frame.result != nil {
 		summary.result = e.narrow(e.frame.result, e.when)
 	}
-	summary.Setup = e.setup()
+	summary.Setup, summary.queues = e.setup(), e.openQueues
 	markEscaping(summary.result)
 	e.exportStores(summary)
 	e.exportEvents(summary)

@@ -25,7 +25,7 @@ func (c *runtimeCall) launchCallable() *Value {
 	c.launch(work, func() {
 		for _, arg := range values {
 			if arg.value.Kind == Reduction {
-				c.emitAt(arg.value.X, Event{Kind: Write, When: c.when, Site: arg.value.detail.site})
+				c.emitAt(arg.value.X, Event{Kind: Write, When: c.when, Site: arg.value.detail.site, Detail: &Detail{Size: one}})
 			}
 		}
 		c.invoke(kernel, c.site, nil)
@@ -111,6 +111,9 @@ func (e *evaluator) makeQueue(site *Site, args []argument) *Value {
 		order := orderIn(arg.value)
 		if row := e.typeRow(e.Binder.TypeOf(args[index].expr)); row != nil && (row.Does == runtimes.Names || row.Does == runtimes.MakesContext) && order == UnknownOrder {
 			order = OutOfOrder
+		}
+		if record := e.Binder.TypeOf(args[index].expr).Record; record != nil && e.Binder.Method(record, "operator()", 1) != nil {
+			order = OutOfOrder // a selector or a handler of errors
 		}
 		if queue.Order != InOrder && order != OutOfOrder {
 			queue.Order = order
@@ -233,14 +236,14 @@ func (e *evaluator) isBuffer(expr ir.Expr) bool {
 	return row != nil && row.Does == runtimes.Lends
 }
 
-// accessBuffer evaluates the making of an accessor.
-func (c *runtimeCall) accessBuffer() {
+// accessBuffer evaluates the making of an accessor. One for the host stands for memory that lasts only as long as it does.
+func (c *runtimeCall) accessBuffer() *Value {
 	operands := c.args
 	if c.receiver != nil {
 		operands = append([]argument{{operand: *c.receiver}}, c.args...)
 	}
 	if len(operands) == 0 {
-		return
+		return Unknown
 	}
 	data, onDevice, writes := c.dataOf(operands[0].operand), false, !readsOnly(typeArgsOf(c.site.Call))
 	if construct, isConstruct := c.site.Expr.(*ir.Construct); isConstruct && construct.Type != nil {
@@ -259,6 +262,12 @@ func (c *runtimeCall) accessBuffer() {
 	case writes:
 		c.emitAt(data, Event{Kind: Lend, When: c.when, Site: c.site})
 	}
+	if !runtimes.GivesHostAccess(c.row.ShortName()) {
+		return Unknown
+	}
+	view := newObject(Allocation, runtimes.UnknownSpace)
+	view.Site, view.Size, view.Element, view.Container = c.site, Unknown, Unknown, true
+	return view.address()
 }
 
 func readsOnly(args []ir.TypeArg) bool {

@@ -14,6 +14,10 @@ func (c *runtimeCall) use() *Value {
 		c.hide(c.site)
 		return Unknown
 	}
+	if c.mayStayOnHost() {
+		c.unreadCall(c.site, nil, c.args)
+		return Unknown
+	}
 	c.unpackParameters()
 	c.locateSymbols()
 	c.findStream()
@@ -76,6 +80,8 @@ func (c *runtimeCall) useData(kind EventKind, arg argument, work *Event) {
 	}
 	if kind == Write {
 		c.forgetContent(data)
+	} else if c.row.Takes(runtimes.Library) {
+		c.escapeContent(data) // the matrices of a batch
 	}
 }
 
@@ -172,22 +178,5 @@ func (e *evaluator) escape(value *Value, site *Site) {
 		for _, part := range value.detail.fields {
 			e.escape(part.value, site)
 		}
-	}
-}
-
-// endOfLife records that a local variable's storage, or its container's, goes away.
-func (e *evaluator) endOfLife(variable *ir.Variable, object *Object, site *Site) {
-	data := object.address()
-	if row := e.typeRow(e.Binder.VarType(variable)); row != nil && row.Does == runtimes.Lends {
-		e.takeBack(e.target(e.load(data)), site)
-		return
-	} else if row != nil && row.Does == runtimes.Owns || variable.Attributes.Has(ir.Allocatable) {
-		if data = e.load(data); data.Object() == nil || data.Object().owner != variable || e.frame.result != nil && e.frame.result.Any(func(result *Value) bool { return result == data }) {
-			return
-		}
-	}
-	// CUDA Fortran waits for the device before it frees what it manages.
-	if object := data.Object(); object.onDevice && !object.Typed && !variable.Attributes.Has(ir.Implicit) {
-		e.emitAt(data, Event{Kind: Expire, When: e.when, Site: site})
 	}
 }

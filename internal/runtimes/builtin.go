@@ -16,14 +16,15 @@ import (
 //
 // in the words of terms.go. A name may hold letters to choose from, as in
 // cublas[SD]axpy. The first row that fits a call counts. The keyword "symbol"
-// marks a variable of the device, "reference" data that is passed by reference, and "result"
-// an output of one element.
+// marks a variable of the device, "reference" data that is passed by reference, "result"
+// an output of one element, "generator" a handle that may be one for the host, and "storage" room
+// without which the call only says how much it needs.
 //
 //go:embed tables/*.txt
 var tables embed.FS
 
 // hipSpelling turns CUDA's rows into HIP's, which mirrors the API.
-var hipSpelling = strings.NewReplacer("cuda", "hip", "cublas", "hipblas", "cufft", "hipfft", "curand", "hiprand")
+var hipSpelling = strings.NewReplacer("cuda", "hip", "cublas", "hipblas", "cufft", "hipfft", "curand", "hiprand", "cusolver", "hipsolver", "cusparse", "hipsparse")
 
 // Builtin returns the table of every call that offlint knows by itself.
 var Builtin = sync.OnceValue(func() *Table {

@@ -52,7 +52,17 @@ func DirectionOf(kind string) (fromDevice, toDevice, stated bool) {
 // IsQuery reports whether a method of unknown type is, by its name, one that only tells something.
 func IsQuery(method string) bool {
 	return strings.HasPrefix(method, "get_") && method != "get_access" && method != "get_host_access" || strings.HasPrefix(method, "is_") ||
-		slices.Contains([]string{"size", "count", "has", "empty", "c_str", "length", "what", "begin", "end", "data", "str"}, method)
+		IsContainerQuery(method) || method == "has" || method == "what"
+}
+
+// IsContainerQuery reports whether a method gives the size or the content of a container or a string.
+func IsContainerQuery(method string) bool {
+	return slices.Contains([]string{"size", "count", "empty", "c_str", "length", "begin", "end", "data", "str"}, method)
+}
+
+// MayOnlyKeepAddress reports whether a call is, by its name, one of those in the standard libraries that may wrap a pointer and not follow it.
+func MayOnlyKeepAddress(name string) bool {
+	return strings.HasPrefix(name, "std::") || strings.Contains(name, "sycl::") || strings.HasPrefix(LastPart(name), "make_") || strings.HasPrefix(name, "_")
 }
 
 // IsEventQuery reports whether a method of a SYCL event tells whether, or when, its command has finished.
@@ -147,3 +157,9 @@ const PitchedData = "ptr"
 
 // GivesIterator reports whether a call gives the start of a container as an iterator, and not as a pointer.
 func GivesIterator(name string) bool { return LastPart(name) == "begin" || LastPart(name) == "cbegin" }
+
+// GivesHostAccess reports whether a SYCL type or method makes an accessor for the host.
+func GivesHostAccess(name string) bool { return name == "host_accessor" || name == "get_host_access" }
+
+// InOrderNames make a SYCL queue in-order, or ask whether it is.
+var InOrderNames = []string{"in_order", "is_in_order"}

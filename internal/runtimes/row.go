@@ -100,6 +100,12 @@ func (r *Row) WritesOneValue() bool {
 	return slices.ContainsFunc(r.Args, func(arg Arg) bool { return arg.Keyword == "result" })
 }
 
+// NeedsStorage reports whether the call starts no work if its first argument is null.
+func (r *Row) NeedsStorage() bool { return len(r.Args) > 0 && r.Args[0].Keyword == "storage" }
+
+// TakesGenerator reports whether the first argument says if the call works on the device or on the host.
+func (r *Row) TakesGenerator() bool { return len(r.Args) > 0 && r.Args[0].Keyword == "generator" }
+
 // TakesReference reports whether the only argument is the data itself, and not a pointer to it.
 func (r *Row) TakesReference() bool { return len(r.Args) == 1 && r.Args[0].Keyword == "reference" }
 

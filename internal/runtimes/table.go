@@ -101,7 +101,7 @@ func (r *Row) signals(syclInSight bool) bool {
 	if r.Does == NumbersThread || r.Does == Aborts || r.Does == Names || r.Does == Forwards || r.Does == CountsDevices {
 		return false
 	}
-	if r.Does == Iterates || r.Does == Wraps {
+	if r.Does == Iterates || r.Does == Wraps || r.Does == MakesLibrary || r.Does == SetsStream || r.NeedsStorage() {
 		return false // the names are too common; their namespace marks the routine
 	}
 	return r.fromUser || r.Runtime != Host && r.Runtime != MPI && (r.Runtime != SYCL || syclInSight)

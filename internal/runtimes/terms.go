@@ -113,6 +113,9 @@ const (
 	Inlines                // a type that holds its elements in itself
 	Detaches               // a buffer from its host data
 	Pitches                // makes a pitched pointer to Subject
+	MakesLibrary           // a library's handle, plan or engine, which works on its Queue or else on the default stream
+	SetsStream             // of such a handle
+	Replaces               // the value of its first argument for the second, and gives the old one
 )
 
 var actionWords = []string{
@@ -126,6 +129,7 @@ var actionWords = []string{
 	UpdatesHost: "update-host", UpdatesDevice: "update-device", SelectsDevice: "select-device", Hides: "anything", Processes: "process",
 	CountsDevices: "count-devices", GetsEnvironment: "get-environment", Parses: "parse", Measures: "measure", Calculates: "calculate",
 	Iterates: "iterate", Wraps: "wrap", Bares: "unwrap", MakesPolicy: "make-policy", GivesSize: "size-of", Pitches: "pitch", Detaches: "detach",
+	MakesLibrary: "make-handle", SetsStream: "set-stream", Replaces: "replace",
 }
 
 // UnmarshalText reads an Action.

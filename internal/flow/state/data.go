@@ -117,7 +117,9 @@ func (t *tracker) allocate(event *flow.Event, d *data) {
 }
 
 func (t *tracker) free(event *flow.Event, d *data) {
-	t.checkLive(event, d)
+	if t.checkLive(event, d); event.Deferred {
+		return // when a host task or a deleter runs is not followed
+	}
 	if !d.object.Typed {
 		t.conflictWithPending(event, hostCopy, true)
 	}
@@ -138,7 +140,7 @@ func (t *tracker) free(event *flow.Event, d *data) {
 		}
 	}
 	t.settle(d, nil, event.When)
-	if event.Kind == flow.Free && event.Target.X == nil && !event.Deferred {
+	if event.Kind == flow.Free && event.Target.X == nil {
 		t.establish(&d.freed, event)
 	}
 }

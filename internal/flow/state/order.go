@@ -1,9 +1,11 @@
 package state
 
 import (
+	"maps"
 	"slices"
 
 	"offlint/internal/flow"
+	"offlint/internal/lists"
 	"offlint/internal/runtimes"
 )
 
@@ -88,13 +90,36 @@ func (t *tracker) precedes(w *work, next *flow.Event) bool {
 	case next.Detail != nil && slices.ContainsFunc(next.Detail.After, func(after flow.Dependence) bool { return t.isBefore(w, after.On) }):
 		return true
 	case next.Runtime == runtimes.SYCL:
-		queue := next.Queue.Object()
-		return (queue == nil || queue.Order != flow.OutOfOrder || w.fenced) && w.isFollowedBy(next.Queue)
+		return w.isFollowedBy(next.Queue) && (w.fenced || t.mayKeepOrder(next.Queue))
 	case isCUDA(next.Runtime):
 		return w.isFollowedBy(next.Queue) || w.ordersWithDefaultStream(next.Queue)
 	}
 	// OpenACC's synchronous constructs are on no queue.
 	return isDeferred(next) && w.isFollowedBy(next.Queue)
+}
+
+// mayKeepOrder reports whether a SYCL queue may be in-order, and notes the open ones that are taken to be.
+func (t *tracker) mayKeepOrder(queue *flow.Value) bool {
+	if queue.IsOutOfOrder() || queue != nil && queue == t.supposed {
+		return false
+	}
+	if slices.Contains(t.OpenQueues, queue) {
+		t.trusted = lists.AppendNew(t.trusted, queue)
+	}
+	return true
+}
+
+// followOutOfOrder adds the conflicts that there are besides if an open queue keeps no order.
+func (t *tracker) followOutOfOrder(queue *flow.Value) {
+	other := newTracker(t.Trace)
+	other.supposed, other.reported = queue, maps.Clone(t.reported)
+	other.follow(t.Events, nil)
+	for _, conflict := range other.report.Conflicts {
+		if conflict.Kind == Unordered || conflict.Kind == NotWaitedFor {
+			conflict.IfOutOfOrder = flow.OpenQueue{Routine: t.Routine, Number: slices.Index(t.OpenQueues, queue)}
+			t.report.Conflicts = append(t.report.Conflicts, conflict)
+		}
+	}
 }
 
 // dependsOn reports whether the depend clauses of two OpenMP tasks may order them.

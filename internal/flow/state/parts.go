@@ -45,8 +45,14 @@ func (t *tracker) inOtherElements(a, b *flow.Event) bool {
 		return false
 	}
 	first, second := hostLoop(a), hostLoop(b)
-	return t.again != nil || picksSome(a) || picksSome(b) || first == nil || second == nil || isWithin(first, second) || isWithin(second, first) || first.First == nil || second.First == nil ||
-		!first.First.Same(second.First) || !first.Last.Same(second.Last)
+	return t.again != nil || picksSome(a) || picksSome(b) || first == nil || second == nil || isWithin(first, second) || isWithin(second, first) || !haveOneRange(first, second)
+}
+
+func haveOneRange(a, b *flow.Loop) bool {
+	if a.Stmt.Kind == ir.Each && b.Stmt.Kind == ir.Each {
+		return ir.Same(a.Stmt.From, b.Stmt.From)
+	}
+	return a.First != nil && b.First != nil && a.First.Same(b.First) && a.Last.Same(b.Last)
 }
 
 // picksSome reports whether a call is given an element of an array of pointers at a subscript that is worked out.
@@ -87,7 +93,9 @@ func followsElements(event *flow.Event, d *data) bool {
 // useElement applies an access to, or the free of, one of an array of allocations.
 func (t *tracker) useElement(event *flow.Event, d *data) {
 	if event.Kind == flow.Free {
-		t.conflictWithPending(event, hostCopy, true)
+		if !event.Deferred {
+			t.conflictWithPending(event, hostCopy, true)
+		}
 		return
 	}
 	t.use(event, hostCopy, event.Kind == flow.Write)
@@ -111,4 +119,19 @@ func (t *tracker) passInKernel(event *flow.Event, d *data) {
 // fetchesResult reports whether a copy reads what a kernel has given to code out of sight, which is then likely to be its result.
 func fetchesResult(read, earlier *flow.Event) bool {
 	return earlier.Kind == flow.Pass && read.Work != nil && !read.InKernel()
+}
+
+// checkArrived takes a routine out of sight to read the host memory that a copy is filling, if it gets no means to wait for that.
+func (t *tracker) checkArrived(pass *flow.Event) {
+	object := pass.Object()
+	if !pass.Unqueued || pass.Work != nil || object.Space != runtimes.HostSpace && object.Space != runtimes.PinnedSpace {
+		return
+	}
+	for _, w := range t.pending {
+		for _, u := range w.uses {
+			if u.writes && u.event.Row != nil && u.event.Row.Does == runtimes.Copies && u.event.Object() == object && t.bites(w.fact, pass) && !t.inOtherParts(u.event, pass) {
+				t.conflict(Conflict{Kind: NotWaitedFor, Event: pass, Cause: u.event})
+			}
+		}
+	}
 }

@@ -138,9 +138,6 @@ func isStaged(event *flow.Event, side side) bool {
 }
 
 func (t *tracker) conflictWithPending(event *flow.Event, side side, writes bool) {
-	if event.Deferred {
-		return // when a host task runs is not followed
-	}
 	own := t.works[event.Work]
 	for _, w := range slices.Backward(t.pending) {
 		if writes && own != nil && own != w && t.writesBeside(event, w) {

@@ -49,6 +49,8 @@ type Conflict struct {
 	Unsure bool
 	// IfResident says that it holds only if the program keeps the data mapped.
 	IfResident bool
+	// IfOutOfOrder, unless it is the zero value, is a queue that must keep no order for it to hold.
+	IfOutOfOrder flow.OpenQueue
 }
 
 // Clause returns the event of an Unsure conflict that would do nothing if a caller had mapped the data.
@@ -88,6 +90,9 @@ type tracker struct {
 	presumed map[*flow.Event]bool
 	// device is the index that the last device clause gave.
 	device *flow.Value
+	// trusted holds the open queues whose order has kept work apart, and supposed is one that is taken to have none.
+	trusted  []*flow.Value
+	supposed *flow.Value
 	// again is the loop whose second pass is being followed.
 	again *flow.Loop
 	// hidden says that code out of sight has run.
@@ -108,15 +113,26 @@ type reportKey struct {
 
 // Follow goes through a trace, and through each loop twice.
 func Follow(trace *flow.Trace) *Report {
-	t := &tracker{Trace: trace, data: map[*flow.Object]*data{}, works: map[*flow.Event]*work{}, reported: map[reportKey]bool{}}
 	if !involvesDevice(trace) {
-		return &t.report
+		return new(Report)
 	}
-	t.commands, t.bodies, t.presumed = map[*flow.Object]bool{}, map[*ir.Routine]body{}, map[*flow.Event]bool{}
+	t := newTracker(trace)
 	t.follow(trace.Events, nil)
 	t.checkResults()
 	t.listUnsupplied()
+	for _, queue := range t.trusted {
+		if !trace.NamesInOrder {
+			t.followOutOfOrder(queue)
+		}
+	}
 	return &t.report
+}
+
+func newTracker(trace *flow.Trace) *tracker {
+	return &tracker{
+		Trace: trace, data: map[*flow.Object]*data{}, works: map[*flow.Event]*work{}, reported: map[reportKey]bool{},
+		commands: map[*flow.Object]bool{}, bodies: map[*ir.Routine]body{}, presumed: map[*flow.Event]bool{},
+	}
 }
 
 func involvesDevice(trace *flow.Trace) bool {

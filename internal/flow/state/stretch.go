@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"slices"
 
 	"offlint/internal/flow"
@@ -29,8 +30,8 @@ func (t *tracker) stretchOf(use *flow.Event) (s stretch) {
 	case use.Work.Directive != nil || use.Work.Runtime == runtimes.MPI:
 		return stretch{}
 	case use.InKernel():
-		if use.Work.Detail != nil {
-			s.length = flow.Expand(use.Work.Detail.Size)
+		if detail := cmp.Or(use.Detail, use.Work.Detail); detail != nil {
+			s.length = flow.Expand(detail.Size)
 		}
 	default:
 		if index := slices.IndexFunc(t.Events, func(move *flow.Event) bool { return move.Kind == flow.Move && move.Work == use.Work }); index >= 0 {
@@ -85,14 +86,14 @@ func (s stretch) mayEndAt(start flow.Polynomial) bool {
 }
 
 // shareOut reports whether kernels that are put on different queues and both write to an array seem to have a share each:
-// the interior and the boundary, or the parts that their arguments pick.
+// the interior and the boundary, or the parts that their arguments pick. A library that is given an array from its start has no share.
 func (t *tracker) shareOut(a, b *flow.Event) bool {
 	if !a.InKernel() || !b.InKernel() || a.Work.Directive != nil || b.Work.Directive != nil || mayBeSame(a.Work.Queue, b.Work.Queue) {
 		return false
 	}
 	first, second := t.writeBy(a), t.writeBy(b)
 	switch {
-	case first == nil || second == nil:
+	case first == nil || second == nil, first.Row != nil && !first.Target.Part, second.Row != nil && !second.Target.Part:
 		return false
 	case first.Site == second.Site:
 		return differInWholeNumbers(a.Work.Call, b.Work.Call)
@@ -119,11 +120,11 @@ func (t *tracker) writesBeside(write *flow.Event, running *work) bool {
 }
 
 // followsPartner reports whether MPI or a copy takes data after one of two kernels that share an array out: the boundary's, while the interior's runs on.
-func (t *tracker) followsPartner(use *flow.Event, running *work) bool {
-	if running.partner == nil || use.Row == nil || use.InKernel() {
+func (t *tracker) followsPartner(taking *flow.Event, running *work) bool {
+	if running.partner == nil || taking.Row == nil || taking.InKernel() || !slices.ContainsFunc(running.partner.uses, func(u use) bool { return u.event.Object() == taking.Object() }) {
 		return false
 	}
-	own := t.works[use.Work]
+	own := t.works[taking.Work]
 	return !slices.Contains(t.pending, running.partner) || own != nil && slices.Contains(own.after, running.partner)
 }
 

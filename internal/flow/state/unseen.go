@@ -33,6 +33,7 @@ func (t *tracker) pass(event *flow.Event, d *data) {
 	}
 	if isPlainCall(event) && !event.OnDevice() && !event.InKernel() {
 		t.checkDropped(d, event)
+		t.checkArrived(event)
 	}
 	switch when := t.repairing(event); {
 	case event.OnDevice() || event.InKernel():

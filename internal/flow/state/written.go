@@ -3,8 +3,6 @@ package state
 import (
 	"cmp"
 	"slices"
-	"strings"
-	"unicode"
 
 	"offlint/internal/flow"
 	"offlint/internal/ir"
@@ -116,11 +114,7 @@ func (t *tracker) isFilling(write *flow.Event) bool {
 
 func isZero(value ir.Expr) bool {
 	literal, isLiteral := value.(*ir.Literal)
-	if !isLiteral {
-		return false
-	}
-	digits := strings.TrimLeft(literal.Text, "0.")
-	return literal.Int == 0 && literal.Kind != ir.StringLiteral && (digits == "" || !unicode.IsDigit(rune(digits[0])))
+	return isLiteral && literal.IsZero()
 }
 
 func readsTarget(assign *ir.Assign) (reads bool) {

@@ -22,7 +22,7 @@ struct handler {
 };
 struct queue : handler, event {
   template <class F> event submit(F f) { return f(*this), event(); }
-  event memcpy(void *to, const void *from, size_t bytes) { return single_task([=] { ::memcpy(to, from, bytes); }); }
+  event memcpy(void *to, const void *from, size_t bytes, event = {}) { return single_task([=] { ::memcpy(to, from, bytes); }); }
   event memset(void *to, int value, size_t bytes) { return single_task([=] { ::memset(to, value, bytes); }); }
   template <class T> event copy(const T *from, T *to, size_t n, event = {}) { return memcpy(to, from, n * sizeof(T)); }
   template <class T> event fill(void *to, const T &value, size_t n) {
