@@ -28,7 +28,7 @@ func (r *run) checkOtherDirectives(focus Focus) {
 	}
 	wanted := func(unit *ir.Unit) bool { return focus.Files == nil || focus.Files[unit.File] }
 	nodes := r.graph.where(func(n *node) bool {
-		return link.MayHoldDirectives(n.routine) && !n.repeat && !r.spared[n] && (!n.known || !r.graph.vast) && r.tasks[n.routine] == nil &&
+		return link.MayHoldDirectives(n.routine) && !n.repeat && !r.spared[n] && (!n.known || !r.graph.vast) && r.tasks[n.number] == nil &&
 			(wanted(n.routine.Unit()) || focus.Files[n.routine.Span.File])
 	})
 	inParallel(r.ctx, len(nodes), func(_ *worker, index int) {

@@ -124,7 +124,8 @@ func (r *run) remember(routine *ir.Routine, result *analysed) {
 
 // Run checks a program. A cancelled run's result is incomplete.
 func (e *Engine) Run(ctx context.Context, program *link.Program, focus Focus) Result {
-	r := &run{Engine: e, ctx: ctx, configuration: focus.Configuration, program: program, graph: e.graphOf(program, focus), tasks: map[*ir.Routine]*task{}}
+	r := &run{Engine: e, ctx: ctx, configuration: focus.Configuration, program: program, graph: e.graphOf(program, focus)}
+	r.tasks = make([]*task, len(r.graph.nodes))
 	r.spared, r.widespread = map[*node]bool{}, map[*ir.Variable]bool{}
 	if r.graph.isTooWide(focus) {
 		focus.Files = nil

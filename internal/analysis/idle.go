@@ -12,7 +12,7 @@ func (r *run) isIdle(n *node) bool {
 
 // checkIdleGaps parses the idle routines, since MPI code that cannot be read draws a note all the same.
 func (r *run) checkIdleGaps() {
-	nodes := r.graph.where(func(n *node) bool { return r.isIdle(n) && !n.repeat && !n.known && r.tasks[n.routine] == nil })
+	nodes := r.graph.where(func(n *node) bool { return r.isIdle(n) && !n.repeat && !n.known && r.tasks[n.number] == nil })
 	for _, rule := range r.options.Rules {
 		if rule.Group != checks.Meta || rule.Trace == nil {
 			continue

@@ -61,8 +61,8 @@ func (s *sieve) take(seen nodeSet) (picked []*node) {
 
 // needsOf reads the tasks with no lock, since nothing adds to them meanwhile.
 func (s *sieve) needsOf(routine *ir.Routine) flow.Needs {
-	if t := s.tasks[routine]; t != nil && t.result != nil {
-		return t.result.needs
+	if n := s.graph.byName[routine]; n != nil && s.tasks[n.number] != nil && s.tasks[n.number].result != nil {
+		return s.tasks[n.number].result.needs
 	}
 	return flow.Needs{}
 }

@@ -63,7 +63,7 @@ func (r *run) isWidespread(pointer *ir.Variable) bool {
 }
 
 func (r *run) unreadNamers(pointers []*ir.Variable) []*node {
-	return slices.DeleteFunc(r.graph.naming(pointers), func(n *node) bool { return r.tasks[n.routine] != nil })
+	return slices.DeleteFunc(r.graph.naming(pointers), func(n *node) bool { return r.tasks[n.number] != nil })
 }
 
 // likeliest picks the Fortran namers, and as much C++ as a budget allows: first the short routines that name a pointer and not only its class.

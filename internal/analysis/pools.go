@@ -64,7 +64,7 @@ func openPointersOf(n *node, summary *flow.Summary) (open []openPointer) {
 func (r *run) gatherPools() *pools {
 	all := &pools{byPointer: map[*ir.Variable]*pool{}}
 	for _, n := range r.graph.nodes {
-		t := r.tasks[n.routine]
+		t := r.tasks[n.number]
 		if t == nil || t.result == nil {
 			continue
 		}
@@ -189,7 +189,7 @@ func (r *run) checkPool(all *pools, p *pool) {
 	}
 	var summaries []*flow.Summary
 	for _, user := range p.users {
-		summaries = append(summaries, r.tasks[user.routine].result.summary.Load())
+		summaries = append(summaries, r.tasks[user.number].result.summary.Load())
 	}
 	trace := flow.Assume(summaries, p.pointer, target, space, context)
 	for _, rule := range r.options.Rules {

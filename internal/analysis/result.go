@@ -19,7 +19,7 @@ type reported struct {
 func (r *run) result() Result {
 	all := r.extra
 	for _, n := range r.graph.nodes {
-		if t := r.tasks[n.routine]; t != nil && t.result != nil && !n.repeat {
+		if t := r.tasks[n.number]; t != nil && t.result != nil && !n.repeat {
 			for _, report := range t.result.reports {
 				all = append(all, reported{report, []*node{n}})
 			}

@@ -45,7 +45,7 @@ type run struct {
 	startup *startup
 
 	lock          sync.Mutex
-	tasks         map[*ir.Routine]*task
+	tasks         []*task    // by number
 	unreadCallers []int32    // by number; nil unless the run releases summaries
 	extra         []reported // from whole files and from pools
 	cleared       []place
@@ -134,10 +134,10 @@ func (r *run) analyseAll(nodes []*node, progress func(done, total int)) {
 // analysisOf returns a routine's analysis, or nil if that would have to wait for itself.
 func (r *run) analysisOf(w *worker, n *node) *analysed {
 	r.lock.Lock()
-	t := r.tasks[n.routine]
+	t := r.tasks[n.number]
 	if t == nil {
 		t = &task{owner: w, done: make(chan struct{})}
-		r.tasks[n.routine] = t
+		r.tasks[n.number] = t
 		r.lock.Unlock()
 		r.guard(n.routine.Unit().File, func() { t.result = r.analyse(w, n) })
 		r.lock.Lock()

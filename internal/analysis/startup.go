@@ -37,7 +37,7 @@ func (r *run) checkLater() {
 	r.checkAllPostponed()
 	var callers []*node
 	for _, n := range r.graph.nodes {
-		if t := r.tasks[n.routine]; t != nil && t.faulty {
+		if t := r.tasks[n.number]; t != nil && t.faulty {
 			callers = append(callers, n.callers...)
 		}
 	}
@@ -49,7 +49,7 @@ func (r *run) checkLater() {
 func (r *run) checkAllPostponed() {
 	for r.ctx.Err() == nil {
 		nodes := r.graph.where(func(n *node) bool {
-			t := r.tasks[n.routine]
+			t := r.tasks[n.number]
 			return t != nil && t.result != nil && len(t.result.later) > 0 && !t.checked
 		})
 		if len(nodes) == 0 {
@@ -117,7 +117,7 @@ func (r *run) clear(rule *checks.Rule, spans []source.Span) {
 func (r *run) taskOf(n *node) *task {
 	r.lock.Lock()
 	defer r.lock.Unlock()
-	return r.tasks[n.routine]
+	return r.tasks[n.number]
 }
 
 // resultOf returns a routine's analysis, which must not be under way, or nil.

@@ -87,7 +87,7 @@ func (c *coverer) unreadBranches() []*branch {
 	for i := range c.file.directives {
 		if d := &c.file.directives[i]; d.kind == includeDirective && d.within != nil && !c.covered[d.within.index] && c.file.language == ir.Fortran {
 			pasted := c.project.entries[entryKey{c.file.found[d.header], ir.Fortran}]
-			marked[d.within.index] = marked[d.within.index] || pasted != nil && pasted.marks() != 0
+			marked[d.within.index] = marked[d.within.index] || pasted != nil && pasted.hasMarks()
 		}
 	}
 	var first, second []*branch
@@ -96,7 +96,7 @@ func (c *coverer) unreadBranches() []*branch {
 		case c.covered[i] || b.hasError || b.isGuard:
 		case b.marks != 0 || marked[i]:
 			first = append(first, b)
-		case b.resemblesDirective, b.hasStatements && c.file.marks() != 0:
+		case b.resemblesDirective, b.hasStatements && c.file.hasMarks():
 			second = append(second, b)
 		}
 	}

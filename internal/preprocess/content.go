@@ -77,13 +77,14 @@ func (o *outline) surveyContent(sentinels []int32) {
 	}
 }
 
-// allMarks covers the whole file. It costs a pass over the text, which most files are spared.
-func (o *outline) allMarks() (marks ir.Marks) {
-	o.eachStretch(func(from, to int32, _ *branch) { marks |= o.marksIn(from, to) })
+// findMarks reports whether any of the file has marks. It may cost a pass over the text, which most files are spared.
+func (o *outline) findMarks() (found bool) {
 	for i := range o.directives {
-		marks |= o.marksOfLine(&o.directives[i])
+		d := &o.directives[i]
+		found = found || d.opens != nil && d.opens.marks != 0 || o.marksOfLine(d) != 0
 	}
-	return marks
+	o.eachStretch(func(from, to int32, within *branch) { found = found || within == nil && o.marksIn(from, to) != 0 })
+	return found
 }
 
 func (o *outline) marksIn(from, to int32) (marks ir.Marks) {

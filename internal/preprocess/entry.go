@@ -35,7 +35,7 @@ type entry struct {
 	covered     []bool   // by branch: whether some configuration takes it
 
 	alternates *alternateSet
-	marks      func() ir.Marks
+	hasMarks   func() bool
 
 	mutex    sync.Mutex
 	scanned  *symbolTable
@@ -62,7 +62,7 @@ func (e *entry) key() entryKey { return entryKey{e.Path, e.language} }
 // abandon leaves a file empty after a panic in outlining it.
 func (e *entry) abandon(err error) {
 	e.outline = outline{File: e.File, language: e.language, refused: true, failure: err}
-	e.found, e.included, e.marks = map[headerName]string{}, nil, func() ir.Marks { return 0 }
+	e.found, e.included, e.hasMarks = map[headerName]string{}, nil, func() bool { return false }
 }
 
 // emptyReading is one with no text, which only says why.

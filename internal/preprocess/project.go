@@ -270,9 +270,9 @@ func (d *discovery) outline(e *entry) {
 }
 
 func (d *discovery) prepare(e *entry) {
-	if e.marks == nil {
+	if e.hasMarks == nil {
 		d.outline(e)
-		e.marks = sync.OnceValue(e.allMarks)
+		e.hasMarks = sync.OnceValue(e.findMarks)
 	}
 	e.found, e.included = map[headerName]string{}, nil
 	for i := range e.directives {

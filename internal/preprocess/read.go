@@ -40,7 +40,7 @@ func (p *Preprocessor) Read(sources []Source, files Files) []*Configuration {
 	p.readRoots(configurations, func(e *entry) bool { return !e.isIncluded && e.isOrphan() })
 	p.readRoots(configurations, (*entry).isOrphan)
 	for _, c := range configurations {
-		c.Outputs = distinctByPath(c.Outputs)
+		c.Outputs = distinctByPath(c.Outputs, nil)
 	}
 	if len(p.project.options.Sets) == 0 {
 		p.addAlternates(configurations, decided)
@@ -89,7 +89,7 @@ func (e *entry) isOrphan() bool {
 	if !e.isSource || e.isCopy || e.isRead() {
 		return false
 	}
-	return e.language == ir.Cpp || (!e.isIncluded || !e.isUnderRoot) && (!IsHeaderPath(e.Path) || e.marks() != 0)
+	return e.language == ir.Cpp || (!e.isIncluded || !e.isUnderRoot) && (!IsHeaderPath(e.Path) || e.hasMarks())
 }
 
 func (p *Preprocessor) readUnder(r *reader, configuration int, root *entry, varied []binding) *reading {
@@ -129,8 +129,11 @@ func (p *Preprocessor) readRoots(configurations []*Configuration, isRoot func(*e
 	}
 }
 
-func distinctByPath(outputs []*Output) []*Output {
-	seen := make(map[*Output]bool, len(outputs))
+func distinctByPath(outputs, except []*Output) []*Output {
+	seen := make(map[*Output]bool, len(outputs)+len(except))
+	for _, out := range except {
+		seen[out] = true
+	}
 	outputs = slices.DeleteFunc(outputs, func(out *Output) bool {
 		repeated := seen[out]
 		seen[out] = true
@@ -175,7 +178,7 @@ func (p *Preprocessor) addAlternates(configurations []*Configuration, decided ma
 		}
 	}
 	for _, c := range configurations {
-		c.Alternates = distinctByPath(c.Alternates)
+		c.Alternates = distinctByPath(c.Alternates, c.Outputs) // a branch with definitions alone leaves the text as it is
 	}
 }
 

@@ -225,7 +225,7 @@ func (p *phrase) call(node int) ir.Expr {
 		call.Fun = p.expr(callee)
 	}
 	call.Args = p.arguments(list)
-	if written == one(written.from) && p.is(written.from, "hipLaunchKernelGGL") && len(call.Args) > hipLaunchLength {
+	if written == one(written.from) && p.at(written.from).flags == namesHIP && len(call.Args) > hipLaunchLength {
 		call.Fun = call.Args[0].Value
 		for _, arg := range call.Args[1 : 1+hipLaunchLength] {
 			call.Launch = append(call.Launch, arg.Value)
@@ -237,7 +237,7 @@ func (p *phrase) call(node int) ir.Expr {
 
 // isConversion reports whether what is called is a cast or a built-in type. Link finds the other types.
 func (r *reader) isConversion(callee run) bool {
-	_, standard := standardTypes[string(r.bytes(callee.to-1))]
+	_, standard := standardType(r.word(callee.to - 1))
 	return standard || r.isAny(callee.from, tCast, tBuiltin, tDecltype) && r.kind(callee.to-1) != tName
 }
 

@@ -164,10 +164,10 @@ func (r *reader) qualified(name run) qualified {
 // isTypeName reports whether a name is known to be a type.
 func (r *reader) isTypeName(name run) bool {
 	q := r.qualified(name)
-	if meaning := r.locals[q.name]; q.qualifier == nil && meaning != (local{}) {
+	if meaning := r.local(q.name); q.qualifier == nil && meaning != (local{}) {
 		return meaning.isType
 	}
-	_, standard := standardTypes[q.name]
+	_, standard := standardType(q.name)
 	return standard || r.file.declaresType(q.name)
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"offlint/internal/ir"
+	"offlint/internal/source"
 )
 
 // operand lowers the tokens that one wOperand stands for.
@@ -98,8 +99,8 @@ func constant(at ir.Node, spelling string) *ir.Literal {
 }
 
 func number(at ir.Node, spelling string) ir.Expr {
-	if len(spelling) == 1 {
-		return &ir.Literal{Node: at, Int: int64(spelling[0] - '0')}
+	if value, isPlain := smallDecimal(spelling); isPlain {
+		return &ir.Literal{Node: at, Int: value}
 	}
 	digits := strings.TrimRight(strings.ReplaceAll(spelling, "'", ""), "uUlLzZ")
 	if !strings.Contains(digits, "_") {
@@ -113,6 +114,17 @@ func number(at ir.Node, spelling string) ir.Expr {
 		}
 	}
 	return &ir.Opaque{Node: at} // it has a suffix that a library defines
+}
+
+func smallDecimal(spelling string) (value int64, ok bool) {
+	const mostDigits = 9
+	for _, c := range []byte(spelling) {
+		if !source.IsDigit(c) {
+			return 0, false
+		}
+		value = 10*value + int64(c-'0')
+	}
+	return value, len(spelling) == 1 || len(spelling) <= mostDigits && spelling[0] != '0'
 }
 
 func intForm(spelling string, value uint64) (form ir.IntForm) {

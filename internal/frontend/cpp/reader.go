@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"offlint/internal/ir"
+	"offlint/internal/lookup"
 	"offlint/internal/source"
 )
 
@@ -15,7 +16,7 @@ type reader struct {
 	origins source.Cursor
 	place
 
-	locals   map[string]local
+	locals   lookup.Table[string, local]
 	shadowed []shadowed
 	// outlined is the record that the declaration at hand defines, if the scan has made it already.
 	outlined *ir.Record
@@ -62,8 +63,9 @@ func (f *file) read(text extent, at place) *reader {
 }
 
 func (r *reader) close() {
-	r.unbindFrom(0)
-	*r = reader{tokens: tokens{list: r.list}, locals: r.locals, shadowed: r.shadowed, idlePhrases: r.idlePhrases, uses: r.uses, recentShapes: r.recentShapes}
+	r.locals.Clear()
+	clear(r.shadowed)
+	*r = reader{tokens: tokens{list: r.list}, locals: r.locals, shadowed: r.shadowed[:0], idlePhrases: r.idlePhrases, uses: r.uses, recentShapes: r.recentShapes}
 	idleReaders.Put(r)
 }
 
@@ -124,11 +126,7 @@ func (r *reader) within(block *ir.Block, read func()) {
 
 func (r *reader) unbindFrom(mark int) {
 	for _, old := range slices.Backward(r.shadowed[mark:]) {
-		if old.was == (local{}) {
-			delete(r.locals, old.name)
-		} else {
-			r.locals[old.name] = old.was
-		}
+		r.locals.Set(old.name, hashOf(old.name), old.was)
 	}
 	r.shadowed = slices.Delete(r.shadowed, mark, len(r.shadowed))
 }
@@ -167,17 +165,21 @@ func (r *reader) bind(name string, meaning local) {
 	if name == "" {
 		return
 	}
-	if r.locals == nil {
-		r.locals = map[string]local{}
-	}
-	r.shadowed = append(r.shadowed, shadowed{name, r.locals[name]})
-	r.locals[name] = meaning
+	r.shadowed = append(r.shadowed, shadowed{name, r.local(name)})
+	r.locals.Set(name, hashOf(name), meaning)
 }
+
+func (r *reader) local(name string) local {
+	meaning, _ := r.locals.Find(name, hashOf(name))
+	return meaning
+}
+
+func hashOf(name string) lookup.Hash { return lookup.OfNumber(ir.KeyOf(name)) }
 
 // variableAt returns the local variable that an unqualified name stands for, or nil.
 func (r *reader) variableAt(i int) *ir.Variable {
 	if r.kind(i) != tName || r.kind(i+1) == tScope || r.isAny(i-1, tScope, tDot, tArrow) {
 		return nil
 	}
-	return r.locals[string(r.bytes(i))].variable
+	return r.local(r.word(i)).variable
 }

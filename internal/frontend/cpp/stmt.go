@@ -219,7 +219,7 @@ func (r *reader) pragma(i int) {
 	}
 	ir.Inspect(d, func(node ir.Syntax) bool {
 		if name, ok := node.(*ir.Name); ok && len(name.Qualifier()) == 0 {
-			name.Var = r.locals[name.Name].variable
+			name.Var = r.local(name.Name).variable
 		}
 		return true
 	})

@@ -21,6 +21,11 @@ type signs struct {
 	hasWordsOfCpp bool
 }
 
+// A token shows nothing unless it has one of signFlags, is a keyword of C++ alone, or is of a kind that mayBeSign.
+const signFlags = cudaQualifiers | isSYCLExternal | isOperatorName | namesSYCL | namesCUDA | namesHIP
+
+var mayBeSign = [256]bool{tScope: true, tLaunchOpen: true, tPragma: true, tInclude: true}
+
 func (r *reader) signsIn(in run) (s signs) {
 	s.hasWordsOfCpp = r.hasWordsOfCpp
 	for _, fold := range r.foldsIn(in) {
@@ -29,21 +34,16 @@ func (r *reader) signsIn(in run) (s signs) {
 		s.onlyCpp, s.likeCpp, s.hasWordsOfCpp = s.onlyCpp || fold.onlyCpp, s.likeCpp || fold.likeCpp, s.hasWordsOfCpp || fold.hasWordsOfCpp
 	}
 	for i := in.from; i < in.to; i++ {
-		switch token := &r.list[i]; token.kind {
-		case tName:
-			switch string(r.bytes(i)) {
-			case "sycl", "dpct", "dpl":
-				s.marks |= ir.MarkSYCL
-			case "thrust":
-				s.marks |= ir.MarkCUDA
-			case "hipLaunchKernelGGL":
-				s.marks |= ir.MarkHIP
-			}
+		token := &r.list[i]
+		if !token.flags.has(signFlags) && !token.isNameInC && !mayBeSign[token.kind] {
+			continue
+		}
+		setIf(&s.marks, ir.MarkCUDA, token.flags.has(cudaQualifiers|namesCUDA))
+		setIf(&s.marks, ir.MarkSYCL, token.flags.has(isSYCLExternal|namesSYCL))
+		setIf(&s.marks, ir.MarkHIP, token.flags.has(namesHIP))
+		switch token.kind {
 		case tLaunchOpen:
 			s.marks |= ir.MarkCUDA
-		case tSpecifier:
-			setIf(&s.marks, ir.MarkCUDA, token.flags.has(cudaQualifiers))
-			setIf(&s.marks, ir.MarkSYCL, token.flags.has(isSYCLExternal))
 		case tPragma:
 			marks := directive.MarksOf(r.directiveText(i))
 			s.marks |= marks
@@ -53,8 +53,6 @@ func (r *reader) signsIn(in run) (s signs) {
 			s.includesHIP = s.includesHIP || r.includes(i, "hip")
 		case tThis, tNoexcept:
 			s.likeCpp = true
-		case tNumber, tLParen, tRParen, tComma, tSemicolon:
-			continue
 		}
 		s.onlyCpp = s.onlyCpp || r.isOnlyCpp(i)
 	}
@@ -87,7 +85,7 @@ func (t *tokens) isOnlyCpp(i int) bool {
 	case tAndAnd, tOrOr, tNot:
 		return wordBytes[t.bytes(i)[0]] && (next == tName || next == tLParen)
 	case tName:
-		return next == tLParen && bytes.HasPrefix(t.bytes(i), []byte("operator")) && wordEnd(t.bytes(i), 0) < len(t.bytes(i))
+		return next == tLParen && t.at(i).flags == isOperatorName && wordEnd(t.bytes(i), 0) < len(t.bytes(i))
 	}
 	return false
 }

@@ -17,12 +17,10 @@ var mayBeUntidy = func() (pairs [tCatch + 1][tCatch + 1]bool) {
 	return pairs
 }()
 
-const restrict = "restrict"
-
 // tidyEnd returns the first token from i on that tidy may change, or the end of the list.
 func (t *tokens) tidyEnd(i int) int {
 	for list := t.list; i < len(list); i++ {
-		if current := &list[i]; mayBeUntidy[current.kind][t.kind(i+1)] || int(current.end-current.start) == len(restrict) && t.is(i, restrict) {
+		if current := &list[i]; mayBeUntidy[current.kind][t.kind(i+1)] || current.flags == isRestrict {
 			break
 		}
 	}
@@ -60,7 +58,7 @@ func (t *tokens) tidy() {
 			continue
 		case current.kind == tOperator:
 			i = t.operatorNameEnd(i) - 1
-			current.end, current.kind = raw[i].end, tName
+			current.end, current.kind, current.flags = raw[i].end, tName, isOperatorName
 		case current.flags == isExtern && next == tString:
 			i++
 			current.end, current.kind = raw[i].end, tLinkage

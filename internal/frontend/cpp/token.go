@@ -111,7 +111,7 @@ func (k tokenKind) isPointerOp() bool { return k == tStar || k == tAmp || k == t
 // isTypeWord reports whether the keyword can only be part of a declaration's specifiers.
 func (k tokenKind) isTypeWord() bool { return k >= tSpecifier && k <= tLinkage }
 
-// flags holds the specifiers of a declaration that are not its type.
+// flags holds the specifiers of a declaration that are not its type, and marks the names that the scan looks for.
 type flags uint32
 
 const (
@@ -133,6 +133,13 @@ const (
 	isShared
 	isConstantMemory
 	isManaged
+
+	// These mark names.
+	isRestrict
+	isOperatorName
+	namesSYCL
+	namesCUDA
+	namesHIP
 
 	cudaQualifiers = isGlobal | isDevice | isHost | isShared | isConstantMemory | isManaged
 )
@@ -192,6 +199,10 @@ var keywordsOfC = keywordTable(map[string]meaning{
 	"__shared__":                          {kind: tSpecifier, flags: isShared},
 	"__constant__":                        {kind: tSpecifier, flags: isConstantMemory},
 	"__managed__":                         {kind: tSpecifier, flags: isManaged},
+	"restrict":                            {kind: tName, flags: isRestrict},
+	"sycl dpct dpl":                       {kind: tName, flags: namesSYCL},
+	"thrust":                              {kind: tName, flags: namesCUDA},
+	"hipLaunchKernelGGL":                  {kind: tName, flags: namesHIP},
 	"register":                            {kind: tSpecifier},
 	"const __const __const__":             {kind: tQualifier, flags: isConst},
 	"volatile __volatile __volatile__":    {kind: tQualifier, flags: isVolatile},

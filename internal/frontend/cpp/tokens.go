@@ -41,7 +41,7 @@ func (t *tokens) is(i int, word string) bool { return string(t.bytes(i)) == word
 // word returns a token's spelling, without the blanks in an operator's name. It is no copy, since a text never changes.
 func (t *tokens) word(i int) string {
 	spelling := t.bytes(i)
-	if bytes.HasPrefix(spelling, []byte("operator")) {
+	if t.at(i).flags == isOperatorName {
 		spelling = bytes.Join(bytes.Fields(spelling), nil)
 	}
 	return unsafe.String(unsafe.SliceData(spelling), len(spelling))

@@ -1,6 +1,10 @@
 package cpp
 
-import "offlint/internal/ir"
+import (
+	"strings"
+
+	"offlint/internal/ir"
+)
 
 // standardTypes are the typedefs of the C library whose size is fixed on a 64-bit Unix.
 var standardTypes = map[string]ir.Type{
@@ -15,6 +19,13 @@ var builtinTypes = map[string]ir.Type{
 	"char": {Kind: ir.Character, Bytes: 1}, "short": signed(2), "__int64": signed(8), "__int128": signed(16),
 	"wchar_t": signed(4), "char8_t": unsigned(1), "char16_t": unsigned(2), "char32_t": unsigned(4),
 	"float": {Kind: ir.Real, Bytes: 4}, "double": {Kind: ir.Real, Bytes: 8},
+}
+
+func standardType(name string) (t ir.Type, is bool) {
+	if strings.HasSuffix(name, "_t") {
+		t, is = standardTypes[name]
+	}
+	return t, is
 }
 
 func signed(bytes int) ir.Type   { return ir.Type{Kind: ir.Integer, Bytes: bytes} }
@@ -48,7 +59,7 @@ func (r *reader) baseType(s specifiers) *ir.Type {
 
 func (r *reader) namedType(name run) ir.Type {
 	q := r.qualified(name)
-	if standard, ok := standardTypes[q.name]; ok && (q.qualifier == nil || q.qualifier[0] == "std") {
+	if standard, ok := standardType(q.name); ok && (q.qualifier == nil || q.qualifier[0] == "std") {
 		return standard
 	}
 	return ir.Type{Kind: ir.Named, Path: q.path(), Args: r.typeArguments(q.arguments)}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"offlint/internal/ir"
+	"offlint/internal/lists"
 )
 
 // nameUse is a name's key, with the ways in which some code uses it in the low bits. A list of them is sorted.
@@ -65,6 +66,7 @@ func (r *reader) namesUsed(in, head run) []nameUse {
 		}
 	}
 	r.uses = uses
+	slices.Sort(uses)
 	return slices.Clone(joinUses(uses))
 }
 
@@ -81,9 +83,23 @@ func (r *reader) useAt(i int) nameUse {
 	return 0
 }
 
-// joinUses leaves one entry for each name, in place.
+// merge adds one sorted list to another.
+func merge(uses, more []nameUse) []nameUse {
+	own := len(uses)
+	uses = append(uses, more...)
+	for own > 0 && len(more) > 0 {
+		if last := &uses[own+len(more)-1]; uses[own-1] > lists.Last(more) {
+			*last, own = uses[own-1], own-1
+		} else {
+			*last, more = lists.Last(more), more[:len(more)-1]
+		}
+	}
+	copy(uses, more)
+	return uses
+}
+
+// joinUses leaves one entry for each name of a sorted list, in place.
 func joinUses(uses []nameUse) []nameUse {
-	slices.Sort(uses)
 	joined := uses[:0]
 	for _, use := range uses {
 		if last := len(joined) - 1; last >= 0 && joined[last].key() == use.key() {
@@ -100,7 +116,7 @@ func joinUses(uses []nameUse) []nameUse {
 func (r *reader) calls(b *body) []ir.NameKey {
 	r.uses = append(r.uses[:0], b.names...)
 	for _, fold := range b.folds {
-		r.uses = append(r.uses, fold.names...)
+		r.uses = merge(r.uses, fold.names)
 	}
 	uses := slices.DeleteFunc(joinUses(r.uses), func(use nameUse) bool { return use&asRoutine == 0 && use&(asValue|asData) != asValue })
 	called := make([]ir.NameKey, len(uses))
