@@ -202,7 +202,7 @@ func (c *openCopy) overwrittenInput() *flow.Event {
 		}
 		return nil
 	}
-	if assign, assigns := c.trace.Layout().Parents[write.Expr].(*ir.Assign); assigns && isComputed(assign.Value) && sweeps(c.trace, write, c.elements()) {
+	if assign, assigns := c.trace.Layout().Parent(write.Expr).(*ir.Assign); assigns && isComputed(assign.Value) && sweeps(c.trace, write, c.elements()) {
 		return write
 	}
 	return nil

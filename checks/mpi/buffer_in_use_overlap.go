@@ -88,7 +88,7 @@ func (l *layout) neverChanges(expr ir.Expr) bool {
 		case *ir.Call, *ir.Assign:
 			fixed = false
 		case *ir.Name:
-			fixed = fixed && !slices.ContainsFunc(l.Mentions[x.Var], func(name *ir.Name) bool { return x.Var != nil && l.maySet(name) })
+			fixed = fixed && !slices.ContainsFunc(l.Mentions(x.Var), func(name *ir.Name) bool { return x.Var != nil && l.maySet(name) })
 		}
 		return fixed
 	})

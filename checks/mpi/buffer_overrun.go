@@ -163,7 +163,7 @@ func (l *layout) dimensionsOf(object *flow.Object) []ir.Dim {
 	if object.Kind != flow.Allocation || object.Via != nil {
 		return nil
 	}
-	if statement, isAllocate := l.Parents[object.Site.Expr].(*ir.Allocate); isAllocate {
+	if statement, isAllocate := l.Parent(object.Site.Expr).(*ir.Allocate); isAllocate {
 		for _, item := range statement.Items {
 			if item.Target == object.Site.Expr {
 				return item.Dims

@@ -15,7 +15,7 @@ import (
 func casesIn(pass *checks.Pass, trace *flow.Trace) iter.Seq[use] {
 	return func(yield func(use) bool) {
 		for u := range usesIn(pass, trace) {
-			if slices.ContainsFunc(u.cases(), func(one use) bool { return !yield(one) }) {
+			if !yield(u) || slices.ContainsFunc(u.sides(), func(one use) bool { return !yield(one) }) {
 				return
 			}
 		}
@@ -24,11 +24,12 @@ func casesIn(pass *checks.Pass, trace *flow.Trace) iter.Seq[use] {
 
 // cases returns the call as it is, and then as it is on either side of a test of the routine's input that
 // chooses its arguments. Other alternatives of a value may well be ruled out by the guards around the call.
-func (u use) cases() []use {
-	cases := []use{u}
+func (u use) cases() []use { return append([]use{u}, u.sides()...) }
+
+func (u use) sides() (cases []use) {
 	chosen := choiceIn(u.MPICall, 1)
 	if chosen == nil {
-		return cases
+		return nil
 	}
 	u.trace.Alternatives(chosen, u.event.When, func(_ *flow.Value, when flow.Cond) {
 		one, possible := u.on(when)

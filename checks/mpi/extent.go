@@ -45,8 +45,8 @@ func (u use) isMeasured(arg *flow.MPIArg) bool {
 // isReshapedByAssignment reports whether an allocatable takes the shape of a constructor or of a function's result.
 func (u use) isReshapedByAssignment(array *ir.Variable) bool {
 	l := u.layout()
-	return slices.ContainsFunc(l.Mentions[array], func(name *ir.Name) bool {
-		assign, isAssign := l.Parents[name].(*ir.Assign)
+	return slices.ContainsFunc(l.Mentions(array), func(name *ir.Name) bool {
+		assign, isAssign := l.Parent(name).(*ir.Assign)
 		if !isAssign || assign.Target != ir.Expr(name) {
 			return false
 		}

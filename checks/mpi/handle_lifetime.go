@@ -209,7 +209,7 @@ func (l *life) droppedByCallee() *ir.Variable {
 		return nil
 	}
 	callee, named := &layout{Layout: ir.LayoutOf(l.maker.trace.BodyOf(routine))}, false
-	for variable, mentions := range callee.Mentions {
+	for variable, mentions := range callee.AllMentions() {
 		if !ir.SameVariable(variable, local) {
 			continue
 		}

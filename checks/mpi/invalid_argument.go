@@ -140,7 +140,7 @@ func (u use) takesNull(kind mpi.Role) bool {
 // isNeverSet reports whether nothing in the routine may put a value in one of its variables.
 func (u use) isNeverSet(variable *ir.Variable) bool {
 	l := u.layout()
-	for _, name := range l.Mentions[variable] {
+	for _, name := range l.Mentions(variable) {
 		if l.maySet(name) && (!u.Is(mpi.Commits) || !l.within(name, u.Site.Call)) {
 			return false
 		}

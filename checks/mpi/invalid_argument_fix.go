@@ -62,8 +62,8 @@ func (u use) addStatus(status *flow.MPIArg) *fixes.Fix {
 // repairStatus ignores a status that is too small, if nothing but MPI's calls name it.
 func (u use) repairStatus(status *flow.MPIArg) *fixes.Fix {
 	l := u.layout()
-	for _, name := range l.Mentions[flow.VariableOf(status.Expr)] {
-		if call, isCall := l.Parents[name].(*ir.Call); !isCall || mpi.Find(call.External) == nil || !l.maySet(name) {
+	for _, name := range l.Mentions(flow.VariableOf(status.Expr)) {
+		if call, isCall := l.Parent(name).(*ir.Call); !isCall || mpi.Find(call.External) == nil || !l.maySet(name) {
 			return nil
 		}
 	}

@@ -89,7 +89,7 @@ func (u use) checkFortranType(arg *flow.MPIArg) {
 	case variable != nil && variable.Attributes.Has(ir.Implicit) && strings.HasPrefix(variable.Name, "mpi_"):
 		// It is one of MPI's constants, which an include that was not followed may declare.
 		if scope := u.Site.Routine.Scope; mpi.HandleNamed(mpi.Canonical(variable.Name)) != mpi.Plain && !u.pass.Binder.Imports(scope, "mpi") &&
-			!u.pass.Binder.MaySupply(scope, variable.Name) && !slices.ContainsFunc(u.layout().Mentions[variable], u.layout().maySet) {
+			!u.pass.Binder.MaySupply(scope, variable.Name) && !slices.ContainsFunc(u.layout().Mentions(variable), u.layout().maySet) {
 			report("not declared, so implicit typing makes a variable of it", "Add `use mpi` or `include 'mpif.h'` to the routine.", nil)
 		}
 	case arg.Role == mpi.Status && variable != nil && typ.IsBuiltIn() && !variable.Attributes.Has(ir.ByReference|ir.Overlaid) && !strings.HasPrefix(variable.Name, "mpi_"):

@@ -61,7 +61,7 @@ func (l *layout) nodeOf(event *flow.Event) ir.Syntax {
 // loopsAround returns the loops that repeat a node, innermost first.
 func (l *layout) loopsAround(node ir.Syntax) []*ir.Loop {
 	var loops []*ir.Loop
-	for node = l.Parents[node]; node != nil; node = l.Parents[node] {
+	for node = l.Parent(node); node != nil; node = l.Parent(node) {
 		if loop, isLoop := node.(*ir.Loop); isLoop {
 			if cond, isLiteral := loop.Cond.(*ir.Literal); !isLiteral || cond.Int != 0 {
 				loops = append(loops, loop)
@@ -72,7 +72,7 @@ func (l *layout) loopsAround(node ir.Syntax) []*ir.Loop {
 }
 
 func (l *layout) within(node, outer ir.Syntax) bool {
-	for ; node != nil; node = l.Parents[node] {
+	for ; node != nil; node = l.Parent(node) {
 		if node == outer {
 			return true
 		}
@@ -89,7 +89,7 @@ func (l *layout) shareLoop(a, b *flow.Event) bool {
 // repeats reports whether several passes of a loop reach a node: no branch picks out one of
 // them, as one that only skips a pass does not, and nothing leaves the loop early.
 func (l *layout) repeats(node ir.Syntax, loop *ir.Loop) bool {
-	for child, parent := node, l.Parents[node]; parent != loop && parent != nil; child, parent = parent, l.Parents[parent] {
+	for child, parent := node, l.Parent(node); parent != loop && parent != nil; child, parent = parent, l.Parent(parent) {
 		switch x := parent.(type) {
 		case *ir.Switch, *ir.Conditional, *ir.Lambda:
 			return false
@@ -114,7 +114,7 @@ func (l *layout) repeats(node ir.Syntax, loop *ir.Loop) bool {
 
 // skipsOnePass recognises "if (i == me) continue".
 func (l *layout) skipsOnePass(jump *ir.Jump) bool {
-	branch, guarded := l.Parents[l.Parents[jump]].(*ir.If)
+	branch, guarded := l.Parent(l.Parent(jump)).(*ir.If)
 	if !guarded || jump.Kind != ir.Continue {
 		return false
 	}
@@ -141,8 +141,8 @@ func (l *layout) callsUnseen(after source.Span) bool {
 
 // statementOf returns the statement of a block that holds a node, or nil.
 func (l *layout) statementOf(node ir.Syntax) ir.Stmt {
-	for ; node != nil; node = l.Parents[node] {
-		if _, inBlock := l.Parents[node].(*ir.Block); inBlock {
+	for ; node != nil; node = l.Parent(node) {
+		if _, inBlock := l.Parent(node).(*ir.Block); inBlock {
 			return node.(ir.Stmt)
 		}
 	}
@@ -151,7 +151,7 @@ func (l *layout) statementOf(node ir.Syntax) ir.Stmt {
 
 // follows reports whether one event stands in the block of another, so that all of its own guards come after that.
 func (l *layout) follows(later, earlier *flow.Event) bool {
-	return l.within(l.nodeOf(later), l.Parents[l.statementOf(l.nodeOf(earlier))])
+	return l.within(l.nodeOf(later), l.Parent(l.statementOf(l.nodeOf(earlier))))
 }
 
 // guardIsOwn reports whether the paths that go around a call can be trusted to be taken after an earlier

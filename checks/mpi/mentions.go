@@ -32,7 +32,7 @@ func (l *layout) changesIn(variable *ir.Variable, loop *ir.Loop) bool {
 	if l.within(l.declaration(variable), loop) {
 		return true
 	}
-	return slices.ContainsFunc(l.Mentions[variable], func(name *ir.Name) bool {
+	return slices.ContainsFunc(l.Mentions(variable), func(name *ir.Name) bool {
 		if name == loop.Var {
 			return true
 		}
@@ -90,7 +90,7 @@ func isAddressOf(expr ir.Expr) bool {
 // userOf widens a mention to the whole element, member or address that it is the base of, and returns what uses that.
 func (l *layout) userOf(name ir.Expr) (whole ir.Expr, user ir.Syntax) {
 	for whole = name; ; {
-		user = l.Parents[whole]
+		user = l.Parent(whole)
 		if parent, isExpr := user.(ir.Expr); isExpr && baseOf(parent) == whole {
 			whole = parent
 		} else {
@@ -137,7 +137,7 @@ func rootOf(expr ir.Expr) *ir.Variable {
 func (l *layout) strays(variable *ir.Variable) bool {
 	if _, known := l.straying[variable]; !known {
 		l.straying[variable] = variable == nil || variable.Attributes.Has(ir.Overlaid) || variable == l.trace.Routine.Scope.Declarations().Result ||
-			slices.ContainsFunc(l.Mentions[variable], func(name *ir.Name) bool { return !l.keeps(name) })
+			slices.ContainsFunc(l.Mentions(variable), func(name *ir.Name) bool { return !l.keeps(name) })
 	}
 	return l.straying[variable]
 }
@@ -145,7 +145,7 @@ func (l *layout) strays(variable *ir.Variable) bool {
 func (l *layout) keeps(name ir.Expr) bool {
 	whole, user := l.userOf(name)
 	for sum, isSum := user.(*ir.Binary); isSum && sum.Op == ir.Add && sum.X == whole; sum, isSum = user.(*ir.Binary) {
-		whole, user = sum, l.Parents[sum]
+		whole, user = sum, l.Parent(sum)
 	}
 	switch x := user.(type) {
 	case *ir.Call:
@@ -172,7 +172,7 @@ func (l *layout) isAssigned(variable *ir.Variable) bool {
 	}) {
 		return true
 	}
-	return variable.Init != nil || slices.ContainsFunc(l.Mentions[variable], func(name *ir.Name) bool {
+	return variable.Init != nil || slices.ContainsFunc(l.Mentions(variable), func(name *ir.Name) bool {
 		whole, user := l.userOf(name)
 		assign, isAssign := user.(*ir.Assign)
 		return isAssign && assign.Target == whole
@@ -193,13 +193,13 @@ func (l *layout) definitionOf(expr ir.Expr, at ir.Syntax) ir.Expr {
 	if !isName || name.Var == nil || statement == nil {
 		return expr
 	}
-	block := l.Parents[statement].(*ir.Block)
+	block := l.Parent(statement).(*ir.Block)
 	for _, earlier := range slices.Backward(block.Stmts[:slices.Index(block.Stmts, statement)]) {
-		for _, mention := range l.Mentions[name.Var] {
+		for _, mention := range l.Mentions(name.Var) {
 			if !l.within(mention, earlier) || !l.maySet(mention) {
 				continue
 			}
-			if assign, isAssign := l.Parents[mention].(*ir.Assign); isAssign && assign.Op == ir.NoOp && l.Parents[assign] == earlier {
+			if assign, isAssign := l.Parent(mention).(*ir.Assign); isAssign && assign.Op == ir.NoOp && l.Parent(assign) == earlier {
 				return assign.Value
 			}
 			return expr
@@ -248,8 +248,8 @@ func (l *layout) addressStays(expr ir.Expr, loop *ir.Loop) bool {
 
 // isRepointed reports whether a loop may make a pointer or allocatable lead elsewhere.
 func (l *layout) isRepointed(pointer *ir.Variable, loop *ir.Loop) bool {
-	return pointer.Storage == ir.Static && l.callsAnyIn(loop) || l.within(l.declaration(pointer), loop) || slices.ContainsFunc(l.Mentions[pointer], func(name *ir.Name) bool {
-		switch user := l.Parents[name].(type) {
+	return pointer.Storage == ir.Static && l.callsAnyIn(loop) || l.within(l.declaration(pointer), loop) || slices.ContainsFunc(l.Mentions(pointer), func(name *ir.Name) bool {
+		switch user := l.Parent(name).(type) {
 		case *ir.Assign:
 			return l.within(name, loop) && user.Target == name && (user.Points || !l.isFortran())
 		case *ir.Allocate, *ir.Unary:

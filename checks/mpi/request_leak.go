@@ -60,7 +60,7 @@ func (r *requests) leaks(op *operation) bool {
 }
 
 func (l *layout) isInLambda(event *flow.Event) bool {
-	for node := l.nodeOf(event); node != nil; node = l.Parents[node] {
+	for node := l.nodeOf(event); node != nil; node = l.Parent(node) {
 		if _, isLambda := node.(*ir.Lambda); isLambda {
 			return true
 		}

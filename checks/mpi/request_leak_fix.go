@@ -18,7 +18,7 @@ func (r *requests) addWait(op *operation) *fixes.Fix {
 	var start ir.Syntax = op.Site.Call
 	procedure, status := "MPI_Wait", "MPI_STATUS_IGNORE"
 	args := []string{b.Code(op.unit(), request.Expr.Pos())}
-	if loop, array := r.fillingLoop(op.use); loop != nil && r.statementOf(r.Parents[r.statementOf(start)]) == ir.Stmt(loop) {
+	if loop, array := r.fillingLoop(op.use); loop != nil && r.statementOf(r.Parent(r.statementOf(start))) == ir.Stmt(loop) {
 		start, procedure, status = loop, "MPI_Waitall", "MPI_STATUSES_IGNORE"
 		args = []string{b.Code(op.unit(), loop.To.Pos()), b.Code(op.unit(), array.Pos())}
 	} else if r.variesAtAll(request.Expr) {
@@ -79,7 +79,7 @@ func (l *layout) fillingLoop(u use) (*ir.Loop, *ir.Name) {
 
 // endOfExchange returns the last of the statements, from one on, that each call MPI.
 func (r *requests) endOfExchange(start ir.Stmt) ir.Stmt {
-	statements := r.Parents[start].(*ir.Block).Stmts
+	statements := r.Parent(start).(*ir.Block).Stmts
 	last := start
 	for _, next := range statements[slices.Index(statements, start)+1:] {
 		communicates := false

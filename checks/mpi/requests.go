@@ -89,8 +89,8 @@ func (r *requests) ignoresFlag(u use) bool {
 		return false
 	}
 	variable := rootOf(flag.Expr)
-	return variable != nil && variable.Storage == ir.Local && len(r.Mentions[variable]) == 1 &&
-		!slices.ContainsFunc(r.Mentions[rootOf(u.Arg(mpi.Request).Expr)], func(name *ir.Name) bool { return !r.lendsToMPI(name) })
+	return variable != nil && variable.Storage == ir.Local && len(r.Mentions(variable)) == 1 &&
+		!slices.ContainsFunc(r.Mentions(rootOf(u.Arg(mpi.Request).Expr)), func(name *ir.Name) bool { return !r.lendsToMPI(name) })
 }
 
 // mayBeSameHandle tells apart only handles that were made in sight.

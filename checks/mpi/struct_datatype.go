@@ -84,7 +84,7 @@ func (l *layout) entriesOf(array *ir.Variable) map[int64]ir.Expr {
 			}
 		}
 	}
-	for _, name := range l.Mentions[array] {
+	for _, name := range l.Mentions(array) {
 		whole, user := l.userOf(name)
 		assign, isAssign := user.(*ir.Assign)
 		switch index, known := positionIn(whole, l.isFortran()); {

@@ -212,7 +212,7 @@ func (l *layout) scopeOf(u use, arg *flow.MPIArg) (*ir.Variable, ir.Syntax) {
 	}
 	var block ir.Syntax = l.trace.Body
 	if declaration := l.declaration(variable); declaration != nil {
-		block = l.Parents[declaration]
+		block = l.Parent(declaration)
 	}
 	if block == ir.Syntax(l.trace.Body) && (l.trace.Routine.Traits.Has(ir.Main) || l.mayLackLocals()) {
 		return nil, nil
@@ -222,8 +222,8 @@ func (l *layout) scopeOf(u use, arg *flow.MPIArg) (*ir.Variable, ir.Syntax) {
 
 // mayBeHandedOver reports whether a container may give its elements to another.
 func (l *layout) mayBeHandedOver(container *ir.Variable) bool {
-	return slices.ContainsFunc(l.Mentions[container], func(name *ir.Name) bool {
-		switch user := l.Parents[name].(type) {
+	return slices.ContainsFunc(l.Mentions(container), func(name *ir.Name) bool {
+		switch user := l.Parent(name).(type) {
 		case *ir.Call:
 			return user.Receiver != ir.Expr(name) && !l.followed[user.Span] && (!l.isFortran() || user.Statement)
 		case *ir.Member:

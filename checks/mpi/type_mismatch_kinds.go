@@ -77,7 +77,7 @@ func (u use) choosesByKind() bool {
 		return true
 	}
 	l := u.layout()
-	for node := l.nodeOf(u.event); node != nil; node = l.Parents[node] {
+	for node := l.nodeOf(u.event); node != nil; node = l.Parent(node) {
 		switch x := node.(type) {
 		case *ir.If:
 			if asksAboutKinds(x.Cond) {

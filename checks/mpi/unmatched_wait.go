@@ -79,7 +79,7 @@ func (r *requests) isFilledOnlyByMPI(u use, slot *flow.Value) bool {
 	}
 	// A callee may set it to MPI_REQUEST_NULL, which leaves no event if it is a scalar.
 	return !slices.ContainsFunc(r.trace.Events, func(event *flow.Event) bool { return event.Kind == flow.Write && event.Object() == object }) &&
-		!slices.ContainsFunc(r.Mentions[holder], func(name *ir.Name) bool {
+		!slices.ContainsFunc(r.Mentions(holder), func(name *ir.Name) bool {
 			_, user := r.userOf(name)
 			call, isCall := user.(*ir.Call)
 			return isCall && call.Callee != nil && call.Callee.Body.Mentions(ir.KeyOf("MPI_REQUEST_NULL"))
@@ -87,7 +87,7 @@ func (r *requests) isFilledOnlyByMPI(u use, slot *flow.Value) bool {
 }
 
 func (r *requests) isAllocatedWithValues(object *flow.Object) bool {
-	statement, isAllocate := r.Parents[object.Site.Expr].(*ir.Allocate)
+	statement, isAllocate := r.Parent(object.Site.Expr).(*ir.Allocate)
 	return isAllocate && slices.ContainsFunc(statement.Options, func(option ir.Arg) bool { return option.Keyword == "source" })
 }
 

@@ -275,15 +275,7 @@ func (n *node) isCpp() bool { return n.routine.Unit().Language == ir.Cpp }
 func callersOf(n *node) []*node { return n.callers }
 func calleesOf(n *node) []*node { return n.callees }
 
-func (g *graph) where(matches func(*node) bool) []*node {
-	var found []*node
-	for _, n := range g.nodes {
-		if matches(n) {
-			found = append(found, n)
-		}
-	}
-	return found
-}
+func (g *graph) where(matches func(*node) bool) []*node { return lists.Where(g.nodes, matches) }
 
 // nodeSet holds nodes of one graph.
 type nodeSet []uint64

@@ -6,6 +6,7 @@ import (
 
 	"offlint/checks"
 	"offlint/internal/ir"
+	"offlint/internal/lists"
 	"offlint/internal/source"
 )
 
@@ -114,9 +115,13 @@ func (r *run) excused(report reported) bool {
 			program = append(program, r.graph.byName[neighbour])
 		}
 	}
+	var names []ir.NameKey
+	for _, name := range excuse.Names {
+		names = append(names, ir.KeyOf(name))
+	}
+	names = lists.SortedSet(names)
 	return slices.ContainsFunc(program, func(n *node) bool {
-		return excuse.UnifiedMemory && r.graph.sees[n.routine.Unit()].unified ||
-			slices.ContainsFunc(excuse.Names, func(name string) bool { return n.routine.Body.Uses(ir.KeyOf(name)) })
+		return excuse.UnifiedMemory && r.graph.sees[n.routine.Unit()].unified || n.routine.Body.UsesAny(names)
 	}) || excuse.UnifiedMemory && r.usesUnifiedModule(report.from)
 }
 

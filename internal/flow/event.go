@@ -302,7 +302,10 @@ func differsByThread(value *Value) bool {
 const maxEvents = 200_000
 
 // emit records an event in the current context, unless it is nowhere or adds nothing.
-func (e *evaluator) emit(event Event) *Event {
+func (e *evaluator) emit(event Event) *Event { return e.record(&event) }
+
+// record is emit for an event that it may change. Events are large, and most of them come out of summaries.
+func (e *evaluator) record(event *Event) *Event {
 	if event.Work == nil {
 		event.Work = e.work
 	}
@@ -322,7 +325,7 @@ func (e *evaluator) emit(event Event) *Event {
 	if object := event.Object(); object != nil {
 		object.inTransit = object.inTransit || event.Work != nil && event.Work.MPI != nil
 		if event.Work != nil || event.Kind == Map {
-			e.noteOnDevice(&event)
+			e.noteOnDevice(event)
 		}
 		if object.lastAccess[Pass] = nil; event.Kind == Pass {
 			object.lastAccess = [3]*Event{}
@@ -333,7 +336,7 @@ func (e *evaluator) emit(event Event) *Event {
 	}
 	event.epoch = e.epoch
 	recorded := e.newEvent()
-	*recorded = event
+	*recorded = *event
 	if isUse {
 		if event.Object().lastAccess[event.Kind] = recorded; event.Kind == Write && event.Work != nil {
 			event.Object().lastAccess[Read] = nil // the next one makes use of these values
@@ -357,15 +360,25 @@ func (e *evaluator) repeats(kind EventKind, target *Value, work *Event, when Con
 
 // emitAt records an event for each place that an address may point to.
 func (e *evaluator) emitAt(address *Value, event Event) {
+	if address.Kind == Address {
+		if event.Target = address; event.When != Never && e.isWorthEmitting(address, &event) {
+			e.record(&event)
+		}
+		return
+	}
 	address = e.narrow(address, event.When)
 	partly := event.Partly
 	e.Alternatives(address, event.When, func(target *Value, when Cond) {
-		if target.Kind == Address && target.Object().Space != runtimes.KernelSpace && (event.Kind > Pass || !e.isIdle(target, event.Work)) {
+		if target.Kind == Address && e.isWorthEmitting(target, &event) {
 			event.Target, event.When = target, when
 			event.Partly = partly || address != target && hasOtherSpace(address, target.Object().Space)
 			e.emit(event)
 		}
 	})
+}
+
+func (e *evaluator) isWorthEmitting(target *Value, event *Event) bool {
+	return target.Object().Space != runtimes.KernelSpace && (event.Kind > Pass || !e.isIdle(target, event.Work))
 }
 
 // isIdle reports whether a use is host code's use of data that never reaches a device.

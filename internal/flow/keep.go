@@ -11,7 +11,8 @@ import (
 type keptDecision struct {
 	cond Cond
 	decision
-	asks *Value
+	variesByPass bool
+	asks         *Value
 }
 
 // keptLogic is the little of a routine's Logic that its summary refers to, ordered by condition.
@@ -39,7 +40,7 @@ type keeper struct {
 
 // keep gives a summary its logic, and cuts the ties from its places to the rest of the routine's state.
 func (e *evaluator) keep(summary *Summary) {
-	k := keeper{logic: e.Logic, limit: maxCondSize, conds: make([]bool, len(e.decisions)), values: &e.keptValues}
+	k := keeper{logic: e.Logic, limit: maxCondSize, conds: make([]bool, len(e.decisions)), values: &e.keptValues, kept: e.keptRoom}
 	if summary.Setup != nil {
 		k.setup(summary.Setup)
 	}
@@ -70,7 +71,12 @@ func (e *evaluator) keep(summary *Summary) {
 	}
 	k.place(&summary.this.Place)
 	slices.SortFunc(k.kept, func(a, b keptDecision) int { return cmp.Compare(a.cond, b.cond) })
-	summary.logic = slices.DeleteFunc(k.kept, func(d keptDecision) bool { return d.size > maxCondSize })
+	summary.logic = slices.Clone(slices.DeleteFunc(k.kept, func(d keptDecision) bool { return d.size > maxCondSize }))
+	for i := range summary.logic {
+		summary.logic[i].variesByPass = variesByPass(summary.logic[i].asks)
+	}
+	clear(k.kept)
+	e.keptRoom = k.kept[:0]
 }
 
 // setup keeps conditions of any size, in a Logic that can still be worked with.
@@ -98,7 +104,7 @@ func (k *keeper) cond(cond Cond) {
 		return
 	}
 	node := k.logic.decisions[cond]
-	k.conds[cond], k.kept = true, append(k.kept, keptDecision{cond, node, k.logic.tests[node.test]})
+	k.conds[cond], k.kept = true, append(k.kept, keptDecision{cond: cond, decision: node, asks: k.logic.tests[node.test]})
 	k.value(k.logic.tests[node.test])
 	k.cond(node.no)
 	k.cond(node.yes)

@@ -93,7 +93,7 @@ func (r *replayer) replayEvents() {
 		if original.MPI != nil {
 			event.MPI = r.mpiCall(original.MPI)
 		}
-		r.replayEvent(original, event)
+		r.replayEvent(original, &event)
 	}
 }
 
@@ -105,12 +105,12 @@ func (r *replayer) within(cond Cond) Cond {
 	return r.whens.Remember(cond, func() Cond { return r.And(r.when, r.cond(cond)) })
 }
 
-func (r *replayer) replayEvent(original *Event, event Event) {
+func (r *replayer) replayEvent(original, event *Event) {
 	switch {
 	case event.Kind == Invoke:
-		r.replayInvoke(event)
+		r.replayInvoke(*event)
 	case event.Kind == Move:
-		r.replayMove(event)
+		r.replayMove(*event)
 	case event.Target != nil:
 		target := r.translate(original.Target)
 		if !target.Any(isAddress) || event.Kind == Subtract && event.Other.Kind != Address {
@@ -126,10 +126,10 @@ func (r *replayer) replayEvent(original *Event, event Event) {
 			return
 		}
 		event.Via = r.trail(original.Via, original.Object())
-		r.emitAt(target, event)
+		r.emitAt(target, *event)
 	case r.work == nil:
 		event.Via = r.trail(original.Via, nil)
-		r.works.Set(original, r.emit(event))
+		r.works.Set(original, r.record(event))
 	}
 }
 
@@ -238,7 +238,7 @@ func (r *replayer) cond(cond Cond) Cond {
 	key := Cond(-1 - node.test)
 	test, known := r.conds.Find(key)
 	if !known {
-		if variesByPass(node.asks) {
+		if node.variesByPass {
 			test = r.newTest(perElement)
 		} else {
 			test = r.truth(r.translate(node.asks))

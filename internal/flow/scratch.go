@@ -18,6 +18,7 @@ type scratch struct {
 	equalities lookup.ByPointer[Value, Cond]
 	variables  lookup.ByPointer[ir.Variable, *Object]
 	keptValues lookup.ByPointer[Value, bool]
+	keptRoom   keptLogic
 	exports    exportTables
 	// spareTranslations are of the replays that have ended.
 	spareTranslations []*translation

@@ -2,32 +2,29 @@ package ir
 
 import "offlint/internal/source"
 
-// Layout says where things stand in a bound body.
+// Layout says where things stand in a bound body. It serves one goroutine.
 type Layout struct {
-	Parents    map[Syntax]Syntax
 	Calls      map[source.Span]*Call
-	Mentions   map[*Variable][]*Name
 	DeclaredBy map[*Variable]Syntax
 	// JumpsBack says that the body has labels which may make loops that are none in the IR.
 	JumpsBack bool
+
+	body  *Block
+	nodes int
+	// These are large, and made when they are first asked for.
+	parents  map[Syntax]Syntax
+	mentions map[*Variable][]*Name
 }
 
 // LayoutOf indexes a body.
 func LayoutOf(body *Block) *Layout {
-	nodes := 0
-	Inspect(body, func(Syntax) bool {
-		nodes++
-		return true
-	})
-	l := &Layout{Parents: make(map[Syntax]Syntax, nodes), Calls: map[source.Span]*Call{}, Mentions: map[*Variable][]*Name{}, DeclaredBy: map[*Variable]Syntax{}}
+	l := &Layout{Calls: map[source.Span]*Call{}, DeclaredBy: map[*Variable]Syntax{}, body: body}
 	labels := map[string]bool{}
 	Inspect(body, func(node Syntax) bool {
-		Children(node, func(child *Expr) { l.Parents[*child] = node }, func(child Stmt) { l.Parents[child] = node })
+		l.nodes++
 		switch x := node.(type) {
 		case *Call:
 			l.Calls[x.Span] = x
-		case *Name:
-			l.Mentions[x.Var] = append(l.Mentions[x.Var], x)
 		case *Declare:
 			for _, item := range x.Items {
 				l.DeclaredBy[item.Var] = x
@@ -40,4 +37,33 @@ func LayoutOf(body *Block) *Layout {
 		return true
 	})
 	return l
+}
+
+// Parent returns the node that holds another, or nil.
+func (l *Layout) Parent(node Syntax) Syntax {
+	if l.parents == nil {
+		l.parents = make(map[Syntax]Syntax, l.nodes)
+		Inspect(l.body, func(parent Syntax) bool {
+			Children(parent, func(child *Expr) { l.parents[*child] = parent }, func(child Stmt) { l.parents[child] = parent })
+			return true
+		})
+	}
+	return l.parents[node]
+}
+
+// Mentions returns the names of a variable, in order.
+func (l *Layout) Mentions(variable *Variable) []*Name { return l.AllMentions()[variable] }
+
+// AllMentions is Mentions for each variable.
+func (l *Layout) AllMentions() map[*Variable][]*Name {
+	if l.mentions == nil {
+		l.mentions = map[*Variable][]*Name{}
+		Inspect(l.body, func(node Syntax) bool {
+			if name, isName := node.(*Name); isName {
+				l.mentions[name.Var] = append(l.mentions[name.Var], name)
+			}
+			return true
+		})
+	}
+	return l.mentions
 }

@@ -22,7 +22,11 @@ func (p *Program) appendFortranCallees(callees []*ir.Routine, caller *ir.Routine
 
 // aliasedFromFortran returns what a generic name, a binding or a rename may reach. For most, all files get the same answer.
 func (p *Program) aliasedFromFortran(from *file, key ir.NameKey) []*ir.Routine {
-	if shared := p.aliasedEverywhere.get(key, func() []*ir.Routine { return p.aliasedInLibraries(key) }); shared != nil {
+	known := &p.aliasedEverywhere
+	if from.primary {
+		known = &p.aliasedInPrimaries
+	}
+	if shared := known.get(key, func() []*ir.Routine { return p.aliasedInLibraries(key, from.primary) }); shared != nil {
 		return shared
 	}
 	return from.aliased.get(key, func() (routines []*ir.Routine) {
@@ -34,18 +38,25 @@ func (p *Program) aliasedFromFortran(from *file, key ir.NameKey) []*ir.Routine {
 }
 
 // aliasedInLibraries returns nil unless a name leads only through modules that every file can use, to definitions that have no rivals.
-func (p *Program) aliasedInLibraries(key ir.NameKey) (routines []*ir.Routine) {
+// For primary files the alternates do not count, since those cannot refer to them.
+func (p *Program) aliasedInLibraries(key ir.NameKey, forPrimary bool) (routines []*ir.Routine) {
 	isLibrary := func(number int32) bool { return p.files[number].primary && !p.files[number].hasMain }
+	isUnseen := func(number int32) bool { return forPrimary && !p.files[number].primary }
 	everywhere := true
 	keys := lists.Closure([]ir.NameKey{key}, func(key ir.NameKey) (next []ir.NameKey) {
 		for _, a := range p.aliases.all(key) {
-			everywhere = everywhere && isLibrary(a.file) && len(p.files[a.file].unit.Modules) > 0
-			next = append(next, a.reaches)
+			if !isUnseen(a.file) {
+				everywhere = everywhere && isLibrary(a.file) && len(p.files[a.file].unit.Modules) > 0
+				next = append(next, a.reaches)
+			}
 		}
 		return next
 	})
 	for _, key := range keys {
 		definitions := p.routines.all(key)
+		if len(definitions) <= maxTies {
+			definitions = lists.Where(definitions, func(d definition) bool { return !isUnseen(d.file) })
+		}
 		for _, d := range definitions {
 			r := d.routine
 			if !everywhere || !isLibrary(d.file) || r.Scope.Parent.Kind != ir.ModuleScope && (len(definitions) > 1 || linkName(r) == "") {

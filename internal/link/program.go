@@ -44,7 +44,7 @@ type Program struct {
 	mentionsLock sync.Mutex
 	mentions     map[string][]*file
 
-	aliasedEverywhere memo[[]*ir.Routine]
+	aliasedEverywhere, aliasedInPrimaries memo[[]*ir.Routine]
 
 	bodies sharedBodies
 

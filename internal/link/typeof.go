@@ -111,6 +111,16 @@ func (b *Binder) parentComponentType(e *ir.Member) *ir.Type {
 	return ir.Unknown
 }
 
+// anyDims serve the sections of all arrays that Fortran allows.
+var anyDims [15]ir.Dim
+
+func openDims(rank int) []ir.Dim {
+	if rank > len(anyDims) {
+		return make([]ir.Dim, rank)
+	}
+	return anyDims[:rank:rank]
+}
+
 func (b *Binder) indexType(e *ir.Index) *ir.Type {
 	base := b.TypeOf(e.Base)
 	if v := designated(e.Base); v == nil || v.Scope == nil || !isFortran(v.Scope) {
@@ -129,7 +139,7 @@ func (b *Binder) indexType(e *ir.Index) *ir.Type {
 		}
 	}
 	if rank > 0 {
-		return &ir.Type{Kind: ir.Array, Elem: base.Elem, Dims: make([]ir.Dim, rank)}
+		return &ir.Type{Kind: ir.Array, Elem: base.Elem, Dims: openDims(rank)}
 	}
 	if member, ok := e.Base.(*ir.Member); ok && hasSection(member.Base) {
 		return &ir.Type{Kind: ir.Array, Elem: base.Elem, Dims: b.TypeOf(member.Base).Dims}

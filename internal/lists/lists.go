@@ -52,3 +52,13 @@ func SortedSet[T cmp.Ordered](items []T) []T {
 	slices.Sort(items)
 	return slices.Compact(items)
 }
+
+// Where returns a new list of the items that match.
+func Where[T any](items []T, matches func(T) bool) (found []T) {
+	for _, item := range items {
+		if matches(item) {
+			found = append(found, item)
+		}
+	}
+	return found
+}

@@ -20,9 +20,10 @@ const (
 
 type visitor func(kind featureKind, start, end int)
 
-func (o *outline) walk(from, to int32, visit visitor) {
+// walk may leave out the names that are not wanted; nil stands for all.
+func (o *outline) walk(from, to int32, wanted *symbolTable, visit visitor) {
 	if o.language == ir.Fortran {
-		walkFortran(o.Content[:to], int(from), o.fixedForm, visit)
+		walkFortran(o.Content[:to], int(from), o.fixedForm, wanted, visit)
 	} else {
 		walkCpp(o.Content[:to], int(from), visit)
 	}
@@ -89,7 +90,7 @@ func (o *outline) findMarks() (found bool) {
 
 func (o *outline) marksIn(from, to int32) (marks ir.Marks) {
 	src := o.Content[:to]
-	o.walk(from, to, func(kind featureKind, start, end int) {
+	o.walk(from, to, nil, func(kind featureKind, start, end int) {
 		switch kind {
 		case nameFeature:
 			marks |= marksOfName(src, start, end, o.language)
@@ -228,7 +229,7 @@ var declaringWords = []string{
 func (o *outline) hasStatements(from, to int32) (found bool) {
 	src := o.Content[:to]
 	judged := 0
-	o.walk(from, to, func(kind featureKind, start, end int) {
+	o.walk(from, to, nil, func(kind featureKind, start, end int) {
 		if kind != nameFeature || found || start < judged {
 			return
 		}

@@ -94,7 +94,7 @@ func (e *entry) features(symbols *symbolTable) []feature {
 			found = append(found, feature{int32(start), int32(end), name, kind})
 		}
 	}
-	e.eachStretch(func(from, to int32, _ *branch) { e.walk(from, to, visit) })
+	e.eachStretch(func(from, to int32, _ *branch) { e.walk(from, to, symbols, visit) })
 	e.scanned, e.scan = symbols, slices.Clone(found)
 	return e.scan
 }

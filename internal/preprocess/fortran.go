@@ -2,6 +2,7 @@ package preprocess
 
 import (
 	"bytes"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,7 +23,7 @@ func (o *outline) findFortranDirectives() (sentinels []int32) {
 	src := o.Content
 	o.fixedForm = !slices.Contains(freeFormSuffixes, strings.ToLower(filepath.Ext(o.Path)))
 	for at := o.start; at < len(src); {
-		first := skipAll(src, at, &isBlank)
+		first := skipIndent(src, at)
 		if first == len(src) {
 			break
 		}
@@ -53,6 +54,8 @@ func (o *outline) findFortranDirectives() (sentinels []int32) {
 	}
 	return sentinels
 }
+
+func skipIndent(src []byte, at int) int { return skipAll(src, source.SkipSpaces(src, at), &isBlank) }
 
 func startsDirective(src []byte, at int) bool {
 	word := skipAll(src, at+1, &isBlank)
@@ -109,8 +112,8 @@ func templateEnd(src []byte, at int) int {
 
 var endsPlainFortran = setOf("\n!\"'/{")
 
-// walkFortran reports the features of src[at:], which is whole lines with no directive.
-func walkFortran(src []byte, at int, fixedForm bool, visit visitor) {
+// walkFortran reports the features of src[at:], which is whole lines with no directive. Unless wanted is nil, it may leave out other names.
+func walkFortran(src []byte, at int, fixedForm bool, wanted *symbolTable, visit visitor) {
 	var quote byte // of a literal that goes on from the line before
 	for at < len(src) {
 		code, isCode := fortranLineStart(src, at, fixedForm, visit)
@@ -123,13 +126,13 @@ func walkFortran(src []byte, at int, fixedForm bool, visit visitor) {
 				code += length + 1
 			}
 		}
-		at, quote = walkFortranLine(src, code, visit)
+		at, quote = walkFortranLine(src, code, wanted, visit)
 	}
 }
 
 // fortranLineStart passes a line's margin and sentinel, and says whether code follows.
 func fortranLineStart(src []byte, at int, fixedForm bool, visit visitor) (code int, isCode bool) {
-	first := skipAll(src, at, &isBlank)
+	first := skipIndent(src, at)
 	if first == len(src) || src[first] == '\n' {
 		return first, false
 	}
@@ -148,8 +151,47 @@ func fortranLineStart(src []byte, at int, fixedForm bool, visit visitor) (code i
 	return first, false
 }
 
-func walkFortranLine(src []byte, at int, visit visitor) (next int, openQuote byte) {
+type byteClass struct {
+	inWord uint16 // a mask
+	ends   uint8  // 1 if it ends plain code
+}
+
+var plainBytes = func() (table [256]byteClass) {
+	for c := range table {
+		if isWord[c] {
+			table[c].inWord = math.MaxUint16
+		} else if endsPlainFortran[c] {
+			table[c].ends = 1
+		}
+	}
+	return table
+}()
+
+// skipPlainFortran passes punctuation and the words that are surely no symbols. Nearly all code goes
+// through here, so it does not branch where a word ends: that comes too irregularly to be predicted.
+func (s *symbolTable) skipPlainFortran(src []byte, from int) int {
+	var hash uint16
+	at := from
+	for ; at < len(src); at++ {
+		class := plainBytes[src[at]]
+		if s.rolled[hash]&^uint8(class.inWord)|class.ends != 0 {
+			break
+		}
+		hash = roll(hash, src[at]) & class.inWord
+	}
+	for s.rolled[hash] != 0 && at > from && isWord[src[at-1]] {
+		at--
+	}
+	return at
+}
+
+func walkFortranLine(src []byte, at int, wanted *symbolTable, visit visitor) (next int, openQuote byte) {
 	for at < len(src) {
+		if wanted != nil {
+			if at = wanted.skipPlainFortran(src, at); at == len(src) {
+				break
+			}
+		}
 		c, start := src[at], at
 		at++
 		switch {

@@ -128,6 +128,8 @@ type symbol int32
 type symbolTable struct {
 	numbers map[string]symbol
 	sieve   [sieveBits / 64]uint64 // spares nearly every ordinary name the map
+	// rolled is a second sieve, by a hash that can be taken without knowing where a name ends.
+	rolled [1 << 16]uint8
 }
 
 const sieveBits = 1 << 17
@@ -138,11 +140,18 @@ func sieveIndex[T string | []byte](name T) uint32 {
 	return mixed * 2654435761 >> 15
 }
 
+func roll(hash uint16, c byte) uint16 { return hash*33 + uint16(c) }
+
 func (s *symbolTable) add(name string) {
 	if _, exists := s.numbers[name]; exists || name == "" {
 		return
 	}
 	s.numbers[name] = symbol(len(s.numbers))
+	var hash uint16
+	for i := range len(name) {
+		hash = roll(hash, name[i])
+	}
+	s.rolled[hash] = 1
 	index := sieveIndex(name)
 	s.sieve[index/64] |= 1 << (index % 64)
 }

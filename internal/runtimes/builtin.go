@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"strings"
 	"sync"
-
-	"offlint/internal/ir"
 )
 
 // A line of these files is
@@ -28,7 +26,7 @@ var hipSpelling = strings.NewReplacer("cuda", "hip", "cublas", "hipblas", "cufft
 
 // Builtin returns the table of every call that offlint knows by itself.
 var Builtin = sync.OnceValue(func() *Table {
-	table := &Table{rows: map[ir.NameKey][]*Row{}}
+	table := new(Table)
 	for runtime, word := range runtimeWords {
 		table.addRows(Runtime(runtime), tableText(word))
 	}
@@ -60,7 +58,7 @@ func (t *Table) addRows(runtime Runtime, text string) {
 				named := row
 				named.Name = name
 				key := named.splitName()
-				t.rows[key] = append(t.rows[key], &named)
+				t.rows.Set(key, append(t.rows.Get(key), &named))
 			}
 		}
 	}

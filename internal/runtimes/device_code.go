@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"offlint/internal/ir"
+	"offlint/internal/lookup"
 )
 
 // DeviceWord is what a name that device code gets from its runtime stands for.
@@ -116,12 +117,11 @@ func DeviceFunction(name string) DeviceWord { return deviceFunctions[LastPart(na
 // DeviceMethod returns the meaning of a method of an item, a group or an accessor.
 func DeviceMethod(name string) DeviceWord { return deviceMethods[name] }
 
-var barrierKeys = func() map[ir.NameKey]bool {
-	keys := map[ir.NameKey]bool{}
+var barrierKeys = func() (keys lookup.ByNumber[ir.NameKey, bool]) {
 	for _, table := range []map[string]DeviceWord{deviceFunctions, deviceMethods} {
 		for name, word := range table {
 			if word == GroupBarrier || word == GroupCall {
-				keys[ir.KeyOf(name)] = true
+				keys.Set(ir.KeyOf(name), true)
 			}
 		}
 	}
@@ -129,7 +129,7 @@ var barrierKeys = func() map[ir.NameKey]bool {
 }()
 
 // MayBeBarrier reports whether a call of a name may be one that a whole group must reach.
-func MayBeBarrier(name ir.NameKey) bool { return barrierKeys[name] }
+func MayBeBarrier(name ir.NameKey) bool { return barrierKeys.Get(name) }
 
 // DeviceType returns what a value of a runtime's type is to the thread that holds it.
 func DeviceType(name string) DeviceWord { return deviceTypes[name] }

@@ -1,16 +1,16 @@
 package runtimes
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	"offlint/internal/ir"
+	"offlint/internal/lookup"
 )
 
 // Table is a set of rows. It is immutable.
 type Table struct {
-	rows map[ir.NameKey][]*Row // by unqualified name
+	rows lookup.ByNumber[ir.NameKey, []*Row] // by unqualified name
 }
 
 // With returns a table in which a user's rows come before the others.
@@ -18,11 +18,14 @@ func (t *Table) With(extra []Row) *Table {
 	if len(extra) == 0 {
 		return t
 	}
-	merged := &Table{rows: maps.Clone(t.rows)}
+	merged := new(Table)
+	for key, rows := range t.rows.All {
+		merged.rows.Set(key, rows)
+	}
 	for _, row := range extra {
 		row.fromUser = true
 		key := row.splitName()
-		merged.rows[key] = append([]*Row{&row}, merged.rows[key]...)
+		merged.rows.Set(key, append([]*Row{&row}, merged.rows.Get(key)...))
 	}
 	return merged
 }
@@ -58,7 +61,7 @@ type Query struct {
 // Find returns the row for a call, or nil.
 func (t *Table) Find(query Query) *Row {
 	name := LastPart(query.Name)
-	for _, row := range t.rows[ir.KeyOf(name)] {
+	for _, row := range t.rows.Get(ir.KeyOf(name)) {
 		if strings.EqualFold(row.ShortName(), name) && (query.Args < 0 || row.Fits(query.Args)) && row.answers(query) {
 			return row
 		}
@@ -87,7 +90,7 @@ func (r *Row) answers(query Query) bool {
 
 // Signals reports whether a call of that name may be one into an offload runtime.
 func (t *Table) Signals(name ir.NameKey, syclInSight bool) bool {
-	for _, row := range t.rows[name] {
+	for _, row := range t.rows.Get(name) {
 		if row.signals(syclInSight) {
 			return true
 		}
@@ -109,5 +112,5 @@ func (r *Row) signals(syclInSight bool) bool {
 
 // MayMoveMapped reports whether a call of that name may be one that maps data, or copies it between its two sides.
 func (t *Table) MayMoveMapped(name ir.NameKey) bool {
-	return slices.ContainsFunc(t.rows[name], func(row *Row) bool { return row.fromUser || row.Runtime == OpenACC || row.Runtime == OpenMP })
+	return slices.ContainsFunc(t.rows.Get(name), func(row *Row) bool { return row.fromUser || row.Runtime == OpenACC || row.Runtime == OpenMP })
 }

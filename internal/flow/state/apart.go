@@ -54,7 +54,7 @@ func (t *tracker) reachesOf(event *flow.Event) (reaches []reach) {
 		return nil
 	}
 	var scope ir.Syntax = written
-	for node := layout.Parents[written]; node != nil && event.IsAccess(); node = layout.Parents[node] {
+	for node := layout.Parent(written); node != nil && event.IsAccess(); node = layout.Parent(node) {
 		if _, isLoop := node.(*ir.Loop); isLoop && event.Work == nil {
 			scope = node
 			break
@@ -85,10 +85,10 @@ func (t *tracker) reachesOf(event *flow.Event) (reaches []reach) {
 }
 
 func reachOf(layout *ir.Layout, array ir.Expr) (r reach) {
-	for index, is := layout.Parents[array].(*ir.Index); is && index.Base == array; index, is = layout.Parents[array].(*ir.Index) {
+	for index, is := layout.Parent(array).(*ir.Index); is && index.Base == array; index, is = layout.Parent(array).(*ir.Index) {
 		r.subscripts, array = append(r.subscripts, index.Subscripts...), index
 	}
-	for node := layout.Parents[array]; node != nil; node = layout.Parents[node] {
+	for node := layout.Parent(array); node != nil; node = layout.Parent(node) {
 		if loop, is := node.(*ir.Loop); is && loop.Var != nil {
 			r.loops = append(r.loops, loop)
 		}

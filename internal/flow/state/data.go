@@ -52,7 +52,7 @@ type data struct {
 }
 
 func (t *tracker) dataOf(object *flow.Object) *data {
-	d := t.data[object]
+	d := t.data.Get(object)
 	if d == nil {
 		d = &data{object: object, local: isLocal(object)}
 		switch {
@@ -63,7 +63,7 @@ func (t *tracker) dataOf(object *flow.Object) *data {
 		case !object.IsFromOutside() && object.Kind != flow.Allocation:
 			d.past = marked
 		}
-		t.data[object] = d
+		t.data.Set(object, d)
 	}
 	if !d.isKnown {
 		d.isKnown, t.known = true, append(t.known, d)

@@ -72,7 +72,7 @@ func (t *tracker) checkResults() {
 		if event.Kind != flow.Unmap || t.Routine.Traits.Has(ir.Main) {
 			continue
 		}
-		switch d := t.data[event.Object()]; {
+		switch d := t.data.Get(event.Object()); {
 		case d == nil || !mayBeResult(d.object):
 		case d.overwritten != nil:
 			t.checkOverwritten(d, nil)

@@ -5,6 +5,7 @@ import (
 
 	"offlint/internal/flow"
 	"offlint/internal/ir"
+	"offlint/internal/lists"
 	"offlint/internal/runtimes"
 	"offlint/internal/runtimes/mpi"
 )
@@ -59,7 +60,7 @@ func (t *tracker) start(event *flow.Event) {
 		}
 	}
 	isBefore := func(w *work) bool { return w.before == started }
-	started.after = slices.DeleteFunc(slices.Clone(t.pending), func(w *work) bool { return !isBefore(w) })
+	started.after = lists.Where(t.pending, isBefore)
 	for _, earlier := range started.after {
 		earlier.fenced = earlier.fenced || event.Runtime == runtimes.SYCL && event.Row != nil && event.Row.Does == runtimes.Orders
 		for _, follower := range started.followers {
@@ -68,7 +69,7 @@ func (t *tracker) start(event *flow.Event) {
 			}
 		}
 	}
-	t.works[event] = started
+	t.works.Set(event, started)
 	if !isDeferred(event) {
 		t.finish(t.repairing(event), isBefore)
 		return
@@ -119,7 +120,7 @@ func (t *tracker) forgetUses(object *flow.Object) {
 // use checks a use of one copy against pending work, and adds it to its own work if that is pending too.
 func (t *tracker) use(event *flow.Event, side side, writes bool) {
 	t.conflictWithPending(event, side, writes)
-	w := t.works[event.Work]
+	w := t.works.Get(event.Work)
 	if w == nil || !isDeferred(w.event) || isStaged(event, side) {
 		return
 	}
@@ -138,7 +139,7 @@ func isStaged(event *flow.Event, side side) bool {
 }
 
 func (t *tracker) conflictWithPending(event *flow.Event, side side, writes bool) {
-	own := t.works[event.Work]
+	own := t.works.Get(event.Work)
 	for _, w := range slices.Backward(t.pending) {
 		if writes && own != nil && own != w && t.writesBeside(event, w) {
 			own.partner, w.partner = w, own

@@ -70,7 +70,7 @@ func swappedInLoop(a, b *flow.Event) (swapped bool) {
 
 // checkSwapped reports a kernel's read of what its own last pass, still pending, writes under another name.
 func (t *tracker) checkSwapped(read *flow.Event, pass []*flow.Event) {
-	own := t.works[read.Work]
+	own := t.works.Get(read.Work)
 	if read.Kind != flow.Read || !read.InKernel() || own == nil || read.Work.Loop != t.again || !slices.ContainsFunc(t.pending, func(w *work) bool {
 		return w != own && w.event == read.Work && !slices.Contains(own.after, w) && w.dents == 0 && t.Implies(t.again.Repeats, w.when)
 	}) {

@@ -10,6 +10,7 @@ import (
 	"offlint/internal/flow"
 	"offlint/internal/ir"
 	"offlint/internal/lists"
+	"offlint/internal/lookup"
 	"offlint/internal/runtimes"
 	"offlint/internal/source"
 )
@@ -72,11 +73,11 @@ type Report struct {
 type tracker struct {
 	*flow.Trace
 	report Report
-	data   map[*flow.Object]*data
+	data   lookup.ByPointer[flow.Object, *data]
 	// known holds the data of which there may be something to forget.
 	known    []*data
 	pending  []*work
-	works    map[*flow.Event]*work
+	works    lookup.ByPointer[flow.Event, *work]
 	reported map[reportKey]bool
 	// commands holds the events of the work that has started.
 	commands map[*flow.Object]bool
@@ -130,7 +131,7 @@ func Follow(trace *flow.Trace) *Report {
 
 func newTracker(trace *flow.Trace) *tracker {
 	return &tracker{
-		Trace: trace, data: map[*flow.Object]*data{}, works: map[*flow.Event]*work{}, reported: map[reportKey]bool{},
+		Trace: trace, reported: map[reportKey]bool{},
 		commands: map[*flow.Object]bool{}, bodies: map[*ir.Routine]body{}, presumed: map[*flow.Event]bool{},
 	}
 }

@@ -124,7 +124,7 @@ func (t *tracker) followsPartner(taking *flow.Event, running *work) bool {
 	if running.partner == nil || taking.Row == nil || taking.InKernel() || !slices.ContainsFunc(running.partner.uses, func(u use) bool { return u.event.Object() == taking.Object() }) {
 		return false
 	}
-	own := t.works[taking.Work]
+	own := t.works.Get(taking.Work)
 	return !slices.Contains(t.pending, running.partner) || own != nil && slices.Contains(own.after, running.partner)
 }
 

@@ -41,7 +41,7 @@ func (t *tracker) writtenAt(event *flow.Event) (written ir.Expr, layout *ir.Layo
 // assignmentOf returns the statement that makes a write, or nil.
 func (t *tracker) assignmentOf(write *flow.Event) *ir.Assign {
 	target, layout := t.writtenAt(write)
-	if assign, is := layout.Parents[target].(*ir.Assign); is && assign.Target == target {
+	if assign, is := layout.Parent(target).(*ir.Assign); is && assign.Target == target {
 		return assign
 	}
 	return nil
@@ -104,7 +104,7 @@ func (t *tracker) isFilling(write *flow.Event) bool {
 		return write.Row.Does == runtimes.Fills
 	}
 	target, layout := t.writtenAt(write)
-	for node := ir.Syntax(target); node != nil; node = layout.Parents[node] {
+	for node := ir.Syntax(target); node != nil; node = layout.Parent(node) {
 		if allocation, allocates := node.(*ir.Allocate); allocates {
 			return slices.ContainsFunc(allocation.Options, func(option ir.Arg) bool { return isZero(option.Value) })
 		}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"offlint/internal/ir"
+	"offlint/internal/lookup"
 )
 
 //go:embed procedures.txt
@@ -34,20 +35,21 @@ func rows() iter.Seq2[string, string] {
 // keys is all that a run without MPI needs of the table.
 var keys = sync.OnceValue(makeKeys)
 
-func makeKeys() map[ir.NameKey]bool {
-	keys := make(map[ir.NameKey]bool, 2200)
+func makeKeys() *lookup.ByNumber[ir.NameKey, bool] {
+	keys := new(lookup.ByNumber[ir.NameKey, bool])
 	spelling := make([]byte, 0, 64)
 	for name := range rows() {
 		spelling = append(append(append(spelling[:0], "PMPI_"...), name...), "_c"...)
 		for _, twin := range [...][]byte{spelling, spelling[:len(spelling)-len("_c")]} {
-			keys[ir.KeyOf(twin)], keys[ir.KeyOf(twin[1:])] = true, true
+			keys.Set(ir.KeyOf(twin), true)
+			keys.Set(ir.KeyOf(twin[1:]), true)
 		}
 	}
 	return keys
 }
 
 // MayName reports whether a key may be that of a procedure.
-func MayName(key ir.NameKey) bool { return keys()[key] }
+func MayName(key ir.NameKey) bool { return keys().Get(key) }
 
 var procedures = sync.OnceValue(func() map[string]*Procedure {
 	byName := map[string]*Procedure{}

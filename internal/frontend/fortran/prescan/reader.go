@@ -5,9 +5,7 @@ package prescan
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
-	"math/bits"
 
 	"offlint/internal/ir"
 	"offlint/internal/source"
@@ -161,11 +159,8 @@ func (r *Reader) at(offset int) byte {
 }
 
 func (r *Reader) skipBlanks(offset int) int {
-	const eightSpaces = 0x2020202020202020
 	src := r.src
-	for spaces := 8; spaces == 8 && offset+8 <= len(src); offset += spaces {
-		spaces = bits.TrailingZeros64(binary.LittleEndian.Uint64(src[offset:])^eightSpaces) / 8
-	}
+	offset = source.SkipSpaces(src, offset)
 	for offset < len(src) && isBlank[src[offset]] {
 		offset++
 	}
