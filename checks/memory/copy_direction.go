@@ -18,19 +18,22 @@ var copyDirectionPage string
 // CopyDirection finds copies whose kind or order of arguments contradicts their pointers or the flow of data.
 var CopyDirection = &checks.Rule{
 	Name: "copy-direction", Group: checks.Memory, Level: checks.Error, Page: copyDirectionPage,
-	Flow: true, Trace: checkCopyDirection,
+	Flow: true, Pooled: true, Trace: checkCopyDirection,
 }
 
 func checkCopyDirection(pass *checks.Pass, trace *flow.Trace) {
 	for index, move := range trace.Events {
-		if move.Kind != flow.Move || move.Work == nil {
+		if move.Kind != flow.Move || move.Work == nil || pass.State == nil && mayBeEitherSide(move) {
 			continue
 		}
 		if isContradicted(move) {
 			reportStatedKind(pass, trace, move)
-		} else if clearShownSides(pass, move); !checkShownSides(pass, trace, move) && !move.Row.Takes(runtimes.Subject) {
+		} else if pass.State != nil {
 			checkFlowOfData(pass, trace, index)
 		}
+	}
+	if pass.State == nil {
+		return // the events of a pool are in no order
 	}
 	for _, conflict := range pass.Conflicts(state.CopiedBackwards) {
 		read := conflict.Event
@@ -44,8 +47,18 @@ func checkCopyDirection(pass *checks.Pass, trace *flow.Trace) {
 	}
 }
 
+// mayBeEitherSide reports whether a pool's pointer may be that of a record which serves on both sides, with one of the allocations out of sight.
+func mayBeEitherSide(move *flow.Event) bool {
+	toDevice, _ := operandSide(move.Target)
+	fromDevice, _ := operandSide(move.Other)
+	return toDevice == fromDevice
+}
+
 func checkFlowOfData(pass *checks.Pass, trace *flow.Trace, index int) {
 	move := trace.Events[index]
+	if clearShownSides(pass, move); checkShownSides(pass, trace, move) || move.Row.Takes(runtimes.Subject) {
+		return
+	}
 	if result := replacedResult(trace, index); result != nil {
 		finding := &checks.Finding{
 			Message: "this copies from the host over the device's result, which nothing has read, and the device never uses the data again",

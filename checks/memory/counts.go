@@ -178,7 +178,11 @@ func isOfBytes(expr ir.Expr) bool {
 		return false
 	}
 	if array := flow.VariableOf(element.Base); array != nil && array.Type.Elem != nil {
-		return array.Type.Elem.Bytes == 1 || runtimes.MayBeOneByte(lists.Last(array.Type.Elem.Path))
+		return mayBeOneByte(array.Type.Elem)
 	}
 	return element.Base != ir.WithoutCasts(element.Base)
+}
+
+func mayBeOneByte(typ *ir.Type) bool {
+	return typ.Bytes == 1 || runtimes.MayBeOneByte(lists.Last(typ.Path))
 }

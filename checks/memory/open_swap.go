@@ -88,6 +88,9 @@ func (c *openCopy) constantDestination() *ir.Variable {
 
 // readOfPlaceholder returns where the routine uses a source that it made as zeros and never sets, if the device has no use for the copy.
 func (c *openCopy) readOfPlaceholder() []checks.Location {
+	if _, _, stated := runtimes.DirectionOf(statedKind(c.Event)); stated || !c.trace.MayBeFilled(c.dest, c.index) {
+		return nil
+	}
 	if len(c.usesOf(c.dest, c.after)) > 0 || c.Loop != nil && len(c.usesOf(c.dest, c.trace.Events[c.trace.StartOfLoops(c.index):])) > 0 || !c.startsAsZeros() {
 		return nil
 	}

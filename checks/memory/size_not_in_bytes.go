@@ -26,7 +26,7 @@ func checkSizeNotInBytes(pass *checks.Pass, trace *flow.Trace) {
 	counts := sync.OnceValue(func() []count { return countsIn(trace) })
 	for _, move := range deviceMoves(trace) {
 		fault, object := unitFaultOf(move)
-		var evidence *flow.Event
+		var evidence []checks.Location
 		if fault == rightUnits {
 			if evidence = countOfMove(trace, counts, move); evidence == nil {
 				continue
@@ -36,7 +36,7 @@ func checkSizeNotInBytes(pass *checks.Pass, trace *flow.Trace) {
 		finding.Repair = func(survey checks.Survey) *fixes.Fix { return fixMoveUnits(survey, move) }
 		switch fault {
 		case rightUnits:
-			finding = countForBytes("`"+move.Row.ShortName()+"`", move.Site, append(checks.Event(evidence, "here that is a number of elements"), finding.Related...))
+			finding = countForBytes("`"+move.Row.ShortName()+"`", move.Site, append(evidence, finding.Related...))
 			finding.Level, finding.Repair = checks.Warning, func(survey checks.Survey) *fixes.Fix { return fixCountedMove(survey, move) }
 		case elementsForBytes:
 			finding.Message = fmt.Sprintf("`%s` counts bytes, but is given the number of elements", move.Row.ShortName())
@@ -58,12 +58,15 @@ func checkSizeNotInBytes(pass *checks.Pass, trace *flow.Trace) {
 }
 
 // countOfMove returns what shows that a move's size in bytes is a number of elements, other than the size of its ends; or nil.
-func countOfMove(trace *flow.Trace, counts func() []count, move *flow.Event) *flow.Event {
+func countOfMove(trace *flow.Trace, counts func() []count, move *flow.Event) []checks.Location {
 	size, element := move.Detail.Size, elementOf(move)
 	if move.Detail.InElements || !isWide(element) || slices.ContainsFunc(ends(move), func(end *flow.Value) bool { return end.Object().Bytes().Equals(flow.Expand(size)) }) {
 		return nil // if the allocation is as short, it has the finding
 	}
-	return cmp.Or(countedElsewhere(counts, move.Site, size, element), sweepOver(trace, move.Object(), size), sweepOver(trace, move.Other.Object(), size))
+	if other := cmp.Or(countedElsewhere(counts, move.Site, size, element), sweepOver(trace, move.Object(), size), sweepOver(trace, move.Other.Object(), size)); other != nil {
+		return checks.Event(other, "here that is a number of elements")
+	}
+	return countedInFile(trace, move, element)
 }
 
 func countForBytes(name string, site *flow.Site, evidence []checks.Location) *checks.Finding {
@@ -100,6 +103,12 @@ func checkAllocationUnits(pass *checks.Pass, trace *flow.Trace, counts func() []
 		pass.Report(shortAllocation(object, checks.Event(use, "this runs over that many whole elements")))
 	} else if other := countedElsewhere(counts, object.Site, object.Size, object.Element); other != nil && !object.InElements {
 		pass.Report(shortAllocation(object, checks.Event(other, "here that is a number of elements")))
+	} else if !object.InElements {
+		if evidence := countedInFile(trace, event, object.Element); evidence != nil {
+			finding := shortAllocation(object, evidence)
+			finding.Level = checks.Warning
+			pass.Report(finding)
+		}
 	}
 }
 

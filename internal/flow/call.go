@@ -346,6 +346,7 @@ func (e *evaluator) unreadArgument(site *Site, arg argument) {
 	data := e.dataOf(arg.operand)
 	if !e.fortran {
 		e.mayResize(arg.operand)
+		e.mayReplaceQueue(site, arg)
 		if value := e.read(arg.operand); value.Kind == Closure {
 			e.runSomewhere(value, site)
 		} else if value.Kind == Aggregate || value.Kind == List {

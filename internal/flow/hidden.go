@@ -50,6 +50,11 @@ func (e *Event) Reaches(object *Object) bool {
 	return root.Kind != Outer || root.Var.Attributes.Has(ir.FortranPointer) || e.Detail.Statics&staticSetOf(root) != 0
 }
 
+// OnlySelects reports whether a Hidden is the routine's own choice of a CUDA or HIP device, which waits for nothing.
+func (e *Event) OnlySelects() bool {
+	return e.Upsets == CurrentDevice && e.Via == nil && (e.Runtime == runtimes.CUDA || e.Runtime == runtimes.HIP)
+}
+
 // hide records that code out of sight has run.
 func (e *evaluator) hide(site *Site) {
 	e.asyncMoved = e.asyncMoved || site.Row != nil && site.Row.Name == runtimes.SetDefaultAsync ||
@@ -65,7 +70,7 @@ func (e *evaluator) hide(site *Site) {
 		upsets = DeviceMemory
 	}
 	if count := len(e.events); count > 0 {
-		if last := e.events[count-1]; last.Kind == Hidden && upsets&^last.Upsets == 0 && e.Implies(e.when, last.When) {
+		if last := e.events[count-1]; last.Kind == Hidden && !last.OnlySelects() && upsets&^last.Upsets == 0 && e.Implies(e.when, last.When) {
 			return
 		}
 	}

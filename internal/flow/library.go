@@ -1,6 +1,10 @@
 package flow
 
-import "offlint/internal/runtimes"
+import (
+	"slices"
+
+	"offlint/internal/runtimes"
+)
 
 // streamField is where a library's handle is taken to keep its stream, so that callers and callees see it as any other member.
 var streamField = field{name: "stream of the handle"}
@@ -21,6 +25,10 @@ func (c *runtimeCall) makeLibrary() *Value {
 	return c.give(handle.address())
 }
 
+func isLibraryHandle(value *Value) bool {
+	return value.Kind == Address && slices.ContainsFunc(value.Place.fields, func(member *Place) bool { return member.Name == streamField.name })
+}
+
 // streamSlot returns the address at which the call's handle keeps its stream.
 func (c *runtimeCall) streamSlot() *Value {
 	handle := c.receiver
@@ -30,7 +38,13 @@ func (c *runtimeCall) streamSlot() *Value {
 	if c.fortran || handle == nil {
 		return Unknown
 	}
-	return fieldAt(c.target(c.peek(*handle)), streamField)
+	value := c.peek(*handle)
+	if value.Kind == Aggregate { // a class that converts to its handle
+		if index := slices.IndexFunc(value.detail.fields, func(part fieldValue) bool { return part.value.Any(isLibraryHandle) }); index >= 0 {
+			value = value.detail.fields[index].value
+		}
+	}
+	return fieldAt(c.target(value), streamField)
 }
 
 func (c *runtimeCall) setStream() {

@@ -76,6 +76,9 @@ func (e *evaluator) tryDeleter(deleter, pointer *Value, site *Site) {
 		e.invoke(deleter, site, []argument{{operand: operand{value: pointer}}})
 	})
 	frees := slices.DeleteFunc(e.events[first:], func(event *Event) bool { return event.Kind != Free || event.Object() != pointer.Object() })
+	if slices.ContainsFunc(frees, func(free *Event) bool { return free.Row != frees[0].Row }) {
+		frees = nil // it chooses by what it is told
+	}
 	e.events, e.when = e.events[:first+len(frees)], when
 	e.epoch++
 }
@@ -90,7 +93,8 @@ func (e *evaluator) deleterOf(typ *ir.Type, args []argument) *Value {
 	} else if len(typ.Args) == 2 && typ.Args[1].Type != nil {
 		typ = e.Binder.Resolve(typ.Args[1].Type)
 	}
-	if typ.Record == nil || e.Binder.Method(typ.Record, "operator()", 1) == nil {
+	// A template may have a specialisation for each kind of memory.
+	if typ.Record == nil || len(typ.Args) > 0 || e.Binder.Method(typ.Record, "operator()", 1) == nil {
 		return nil
 	}
 	return aggregate(identified(Unknown), typ, nil)

@@ -86,3 +86,26 @@ func IsDefaultQueue(variable *ir.Variable, context Context) bool {
 	row := context.Runtimes.Find(runtimes.Query{Name: lists.Last(typ.Path), Args: -1, SYCL: context.SYCL})
 	return typ.Kind == ir.Named && typ.Record == nil && row != nil && row.Does == runtimes.MakesQueue && variable.Init == nil && !variable.Attributes.Has(ir.ByReference|ir.Extern)
 }
+
+// mayReplaceQueue allows for a routine out of sight that is there to set up a queue, which was declared with no arguments.
+func (e *evaluator) mayReplaceQueue(site *Site, arg argument) {
+	if !e.SYCL || site.Call == nil {
+		return
+	}
+	named, slot := arg.expr, arg.address
+	if pointer, taken := named.(*ir.Unary); taken && pointer.Op == ir.AddressOf {
+		named, slot = pointer.X, arg.value
+	} else if len(site.Call.Args) > 1 {
+		return
+	}
+	if variable := VariableOf(named); variable != nil && slot != nil && e.isQueue(named) {
+		if queue := e.load(slot).Object(); queue == nil || queue.Site != nil && hasNoArguments(queue.Site.Expr) {
+			e.store(slot, Unknown)
+		}
+	}
+}
+
+func hasNoArguments(made ir.Expr) bool {
+	construct, isConstruct := made.(*ir.Construct)
+	return isConstruct && len(construct.Args) == 0
+}

@@ -80,7 +80,10 @@ func Assume(summaries []*Summary, pointer *ir.Variable, target *Object, space ru
 	}
 	trace := e.trace()
 	trace.Events = slices.DeleteFunc(trace.Events, func(event *Event) bool {
-		return event.Object() != instance && event.Object() != nil || event.Kind == Move && event.Object() == nil
+		if event.Kind == Move {
+			return event.Object() != instance && event.Other.Object() != instance
+		}
+		return event.Object() != instance && event.Object() != nil
 	})
 	return trace
 }

@@ -317,7 +317,7 @@ func (r *replayer) translateAnew(value *Value) *Value {
 	case Iterator, Policy:
 		return r.word(value.Kind, value.Text, r.translate(value.X))
 	case Reduction:
-		return &Value{Kind: Reduction, X: r.translate(value.X), detail: value.detail}
+		return &Value{Kind: Reduction, Int: value.Int, X: r.translate(value.X), detail: value.detail}
 	case Closure:
 		if value.detail.routine != nil {
 			return value

@@ -150,7 +150,7 @@ func (c *runtimeCall) compute() *Value {
 			c.accessBuffer()
 			return zero
 		}
-		return &Value{Kind: Reduction, X: c.subject(), detail: &detail{site: c.siteOf(c.args[0].expr)}}
+		return &Value{Kind: Reduction, Int: c.addsToOldValue(), X: c.subject(), detail: &detail{site: c.siteOf(c.args[0].expr)}}
 	case runtimes.Forwards:
 		return c.give(c.forwarded())
 	case runtimes.Locates:

@@ -25,12 +25,30 @@ func (c *runtimeCall) launchCallable() *Value {
 	c.launch(work, func() {
 		for _, arg := range values {
 			if arg.value.Kind == Reduction {
-				c.emitAt(arg.value.X, Event{Kind: Write, When: c.when, Site: arg.value.detail.site, Detail: &Detail{Size: one}})
+				c.reduceInto(arg.value)
 			}
 		}
 		c.invoke(kernel, c.site, nil)
 	})
 	return work.Detail.Token
+}
+
+func (e *evaluator) reduceInto(reduction *Value) {
+	use := Event{Kind: Read, When: e.when, Site: reduction.detail.site, Detail: &Detail{Size: one}}
+	if reduction.Int == 1 {
+		e.emitAt(reduction.X, use)
+	}
+	use.Kind = Write
+	e.emitAt(reduction.X, use)
+}
+
+// addsToOldValue returns 1 if the last argument of a reduction is its operation, so that no property can make it start afresh.
+func (c *runtimeCall) addsToOldValue() int64 {
+	last := c.peek(lists.Last(c.args).operand)
+	if len(c.args) == 2 || last.Kind == Closure || last.Kind == Constant && runtimes.IsOperation(last.Text) {
+		return 1
+	}
+	return 0
 }
 
 // callableIn returns the lambda or functor that an argument holds.
@@ -135,7 +153,9 @@ func orderIn(value *Value) Order {
 		if runtimes.LastPart(value.Text) == "in_order" {
 			return InOrder
 		}
-		return OutOfOrder
+		if runtimes.LeavesOrderAlone(value.Text) {
+			return OutOfOrder
+		}
 	case Closure, Number:
 		return OutOfOrder
 	case Address:

@@ -18,6 +18,9 @@ func (c *runtimeCall) use() *Value {
 		c.unreadCall(c.site, nil, c.args)
 		return Unknown
 	}
+	if c.row.Drains() {
+		c.emit(Event{Kind: Wait, When: c.when, Site: c.site})
+	}
 	c.unpackParameters()
 	c.locateSymbols()
 	c.findStream()

@@ -24,7 +24,7 @@ const (
 	Aggregate                     // X with some of its fields replaced
 	TypeSize                      // the size of a type: Int bytes, or 0 if that is unknown
 	Closure                       // a lambda or a routine
-	Reduction                     // a SYCL reduction into the address X
+	Reduction                     // a SYCL reduction into the address X; Int is 1 if it starts from the value there
 	ThreadNumber                  // the number of the OpenMP thread
 	Iteration                     // the index of a loop from X to Y; Int is 1 if OpenMP threads share the loop out
 	List                          // a braced list

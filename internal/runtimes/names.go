@@ -163,3 +163,14 @@ func GivesHostAccess(name string) bool { return name == "host_accessor" || name 
 
 // InOrderNames make a SYCL queue in-order, or ask whether it is.
 var InOrderNames = []string{"in_order", "is_in_order"}
+
+// IsOperation reports whether a name is that of one of SYCL's usual operations for a reduction.
+func IsOperation(name string) bool { return name == "plus" || name == "minimum" || name == "maximum" }
+
+// LeavesOrderAlone reports whether a name from outside the project, given to a SYCL queue's constructor, is one of
+// SYCL's other properties, or that of a device, a selector, a context or a handler of errors.
+func LeavesOrderAlone(name string) bool {
+	return strings.Contains(name, "property::") || slices.ContainsFunc([]string{"device", "selector", "context", "handler", "profiling"}, func(word string) bool {
+		return strings.Contains(strings.ToLower(LastPart(name)), word)
+	})
+}

@@ -92,6 +92,9 @@ func (r *Row) Overrides() bool {
 // WaitsBeforeFree reports whether a free lets the device's work finish first.
 func (r *Row) WaitsBeforeFree() bool { return r.drains || r.Runtime != Host && r.Runtime != SYCL }
 
+// Drains reports whether the call comes after the work of all queues.
+func (r *Row) Drains() bool { return r.drains }
+
 // GivesValues reports whether an allocation's memory comes filled.
 func (r *Row) GivesValues() bool { return r.fromUser || r.Name == "calloc" || r.Name == "realloc" }
 

@@ -104,7 +104,7 @@ func extreme(condition ir.Expr, outcome bool, total ir.Expr) Operator {
 		return max(extreme(x.X, outcome, total), extreme(x.Y, outcome, total))
 	case ir.Less, ir.LessEqual, ir.Greater, ir.GreaterEqual:
 		left := ir.Same(x.X, total)
-		if left == ir.Same(x.Y, total) {
+		if _, marksUnset := x.Y.(*ir.Literal); marksUnset || left == ir.Same(x.Y, total) {
 			return NoOperator
 		}
 		if less := x.Op == ir.Less || x.Op == ir.LessEqual; (less == left) == outcome {

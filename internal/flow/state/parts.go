@@ -44,8 +44,17 @@ func (t *tracker) inOtherElements(a, b *flow.Event) bool {
 	if !a.Target.Many && !b.Target.Many {
 		return false
 	}
-	first, second := hostLoop(a), hostLoop(b)
-	return t.again != nil || picksSome(a) || picksSome(b) || first == nil || second == nil || isWithin(first, second) || isWithin(second, first) || !haveOneRange(first, second)
+	if t.again != nil || picksSome(a) || picksSome(b) {
+		return true
+	}
+	for first := hostLoop(a); first != nil && !hostLoop(b).IsWithin(first); first = first.Parent {
+		for second := hostLoop(b); second != nil && !first.IsWithin(second); second = second.Parent {
+			if haveOneRange(first, second) && (first == hostLoop(a) || picksBy(a, first)) && (second == hostLoop(b) || picksBy(b, second)) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func haveOneRange(a, b *flow.Loop) bool {
@@ -75,7 +84,17 @@ func picksSome(use *flow.Event) (some bool) {
 	return some
 }
 
-func isWithin(inner, outer *flow.Loop) bool { return outermostWithin(inner, outer.Parent) == outer }
+// picksBy reports whether an access goes through a pointer that a loop's variable selects.
+func picksBy(use *flow.Event, loop *flow.Loop) (picks bool) {
+	if element, isElement := use.Expr.(*ir.Index); isElement && use.Via == nil && loop.Stmt.Var != nil {
+		ir.Inspect(element.Base, func(node ir.Syntax) bool {
+			name, isName := node.(*ir.Name)
+			picks = picks || isName && name.Var == loop.Stmt.Var.Var
+			return !picks
+		})
+	}
+	return picks
+}
 
 func hostLoop(use *flow.Event) *flow.Loop {
 	if use.Work != nil {

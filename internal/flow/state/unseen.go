@@ -88,7 +88,9 @@ func isPlainCall(pass *flow.Event) bool {
 func (t *tracker) hide(event *flow.Event) {
 	t.hidden, t.freedFrom = t.hidden || event.Upsets.Has(flow.NamedData|flow.SomeStatics), nil
 	when := t.repairing(event)
-	t.finish(when, func(w *work) bool { return w.event.Runtime != runtimes.MPI })
+	t.finish(when, func(w *work) bool {
+		return w.event.Runtime != runtimes.MPI && (!event.OnlySelects() || !isCUDA(w.event.Runtime))
+	})
 	for _, d := range t.known {
 		if event.Upsets.Has(flow.CurrentDevice) {
 			d.changeDevice()
