@@ -40,7 +40,7 @@ func fixSharedNeverOnHost(survey checks.Survey, object *flow.Object) *fixes.Fix 
 
 func namesSharedSpace(arg ir.Arg) bool {
 	name, isName := arg.Value.(*ir.Name)
-	return isName && runtimes.SpaceNamed(name.External) == runtimes.SharedSpace
+	return isName && runtimes.SpaceNamed(name.External()) == runtimes.SharedSpace
 }
 
 // canMoveToDevice reports whether an allocation is one that the rule reports, and no copy takes it for host memory.

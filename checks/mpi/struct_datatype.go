@@ -21,7 +21,7 @@ func (u use) checkMembers() {
 		if count := u.Value(mpi.Count); !isName || count.Kind == flow.Number && index >= count.Int {
 			continue
 		}
-		element := mpi.DatatypeNamed(mpi.Canonical(name.External))
+		element := mpi.DatatypeNamed(mpi.Canonical(name.External()))
 		if element == nil {
 			continue
 		}

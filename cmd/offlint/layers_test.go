@@ -13,8 +13,8 @@ import (
 // layers lists the packages from the bottom up. A package may import only those of earlier
 // layers; its tests may import any.
 var layers = [][]string{
-	{"internal/source", "internal/lists", "internal/parallel", "grammars", "internal/spelling", "internal/project/history", "internal/testenv"},
-	{"internal/lookup"},
+	{"internal/lists", "internal/parallel", "grammars", "internal/spelling", "internal/project/history", "internal/testenv"},
+	{"internal/source", "internal/lookup"},
 	{"internal/ir", "grammars/*"},
 	{"internal/preprocess", "internal/directive", "internal/ir/irtest", "internal/runtimes/*"},
 	{"internal/runtimes", "internal/frontend/fortran/prescan", "fixes"},

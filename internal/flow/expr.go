@@ -14,10 +14,10 @@ func (e *evaluator) compute(expr ir.Expr) *Value {
 		switch {
 		case x.Routine != nil:
 			return &Value{Kind: Closure, detail: &detail{routine: x.Routine}}
-		case x.External == "c_null_ptr":
+		case x.External() == "c_null_ptr":
 			return zero
-		case x.External != "" && len(x.TypeArgs()) == 0: // each instance of a template is another constant
-			return e.externalConstant(x.External)
+		case x.External() != "" && len(x.TypeArgs()) == 0: // each instance of a template is another constant
+			return e.externalConstant(x.External())
 		}
 	case *ir.This:
 		return e.this

@@ -96,8 +96,9 @@ func (e *evaluator) target(pointer *Value) *Value {
 }
 
 func (e *evaluator) pointee(pointer *Value) *Value {
-	if pointer.pointee == nil {
-		object := newObject(Pointee, runtimes.UnknownSpace)
+	object := e.pointeeOf(pointer)
+	if object == nil {
+		object = newObject(Pointee, runtimes.UnknownSpace)
 		object.Pointer = pointer
 		if hops(object) > maxHops {
 			return Unknown
@@ -111,9 +112,18 @@ func (e *evaluator) pointee(pointer *Value) *Value {
 		}
 		// What nothing in sight has set may be the variable of a range-based loop.
 		object.ofOnePass = wholeRecord(pointer).ofOnePass || e.repeating && object.Holder() != nil && object.Holder().Object.Kind == Own
-		pointer.pointee, object.Rebound = object, object.ofOnePass
+		pointer.followed, object.Rebound = true, object.ofOnePass
+		e.pointees.Set(pointer, object)
 	}
-	return pointer.pointee.address()
+	return object.address()
+}
+
+// pointeeOf returns nil for a pointer that nothing has followed yet.
+func (e *evaluator) pointeeOf(pointer *Value) *Object {
+	if !pointer.followed {
+		return nil
+	}
+	return e.pointees.Get(pointer)
 }
 
 func hops(object *Object) (count int) {

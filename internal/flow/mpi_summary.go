@@ -84,7 +84,7 @@ func (r *replayer) mpiCall(original *MPICall) *MPICall {
 
 // translateBuffer translates an address, and keeps a constant such as MPI_IN_PLACE that a caller passes for it.
 func (r *replayer) translateBuffer(address *Value) *Value {
-	if object := address.Object(); object != nil && object.Kind == Pointee && address == object.start {
+	if object := address.Object(); object != nil && object.Kind == Pointee && address == object.address() {
 		pointer := r.translate(object.Pointer)
 		if passed := pointer.Object(); passed != nil && passed.Var == nil && passed.value != nil && passed.value.Kind == Constant {
 			return passed.value // Fortran passes it in a temporary

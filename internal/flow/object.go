@@ -101,13 +101,14 @@ type Place struct {
 	kept   bool // the summary refers to it
 	fields []*Place
 	// value is nil until the place is written. A field's then follows from its parent's.
-	value                            *Value
-	initial, start, anywhere, inPart *Value
+	value                     *Value
+	initial, anywhere, inPart *Value
+	start                     Value // its address, which nearly every place needs
 }
 
 func newObject(kind ObjectKind, space runtimes.Space) *Object {
 	object := &Object{Kind: kind, Space: space}
-	object.Object = object
+	object.Object, object.start.Kind, object.start.Place = object, Address, &object.Place
 	return object
 }
 
@@ -118,18 +119,14 @@ func (p *Place) field(f field) *Place {
 		}
 	}
 	child := &Place{Object: p.Object, Parent: p, Name: f.name, Var: f.variable}
+	child.start.Kind, child.start.Place = Address, child
 	p.fields = append(p.fields, child)
 	return child
 }
 
 func (p *Place) asField() field { return field{p.Name, p.Var} }
 
-func (p *Place) address() *Value {
-	if p.start == nil {
-		p.start = &Value{Kind: Address, Place: p}
-	}
-	return p.start
-}
+func (p *Place) address() *Value { return &p.start }
 
 // somewhere returns the address of an unknown element.
 func (p *Place) somewhere(part bool) *Value {

@@ -9,7 +9,7 @@ import (
 // markRebound notes that the current loop gives a pointer another target than the one that it has.
 func (e *evaluator) markRebound(pointer *Value) {
 	pointer.Any(func(pointer *Value) bool {
-		object := pointer.pointee
+		object := e.pointeeOf(pointer)
 		if pointer.Kind == Address {
 			object = pointer.Object()
 		}
@@ -31,7 +31,7 @@ func (l *Loop) Changes(object *Object) bool {
 
 // markOfOnePass notes that an unknown value is stored in a loop before anything has followed it.
 func markOfOnePass(value *Value) {
-	if value = wholeRecord(value); value.Kind == Anything && value.pointee == nil && value != Unknown {
+	if value = wholeRecord(value); value.Kind == Anything && !value.followed && value != Unknown {
 		value.ofOnePass = true
 	}
 }

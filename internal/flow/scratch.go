@@ -17,6 +17,7 @@ type scratch struct {
 	// equalities holds, for each value, the condition that it equals some constant that it was compared with.
 	equalities lookup.ByPointer[Value, Cond]
 	variables  lookup.ByPointer[ir.Variable, *Object]
+	pointees   lookup.ByPointer[Value, *Object]
 	keptValues lookup.ByPointer[Value, bool]
 	keptRoom   keptLogic
 	exports    exportTables
@@ -36,7 +37,7 @@ type translation struct {
 var scratches = sync.Pool{New: func() any { return new(scratch).empty() }}
 
 func (s *scratch) empty() *scratch {
-	lookup.Clear(&s.numbers, &s.words, &s.operations, &s.outcomes, &s.equalities, &s.variables, &s.keptValues)
+	lookup.Clear(&s.numbers, &s.words, &s.operations, &s.outcomes, &s.equalities, &s.variables, &s.pointees, &s.keptValues)
 	s.exports.empty()
 	s.numbers.Set(0, zero)
 	s.numbers.Set(1, one)

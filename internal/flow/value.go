@@ -45,17 +45,18 @@ type Value struct {
 	Part bool
 	// ofOnePass says that an unknown value came about in a loop, so that each pass may have another.
 	ofOnePass bool
-	depth     uint8 // of nested operands, which is bounded
-	Cond      Cond
-	Int       int64
-	X, Y      *Value
-	Text      string
-	Place     *Place
+	// followed says that it has been used as a pointer, and so has a Pointee.
+	followed bool
+	depth    uint8 // of nested operands, which is bounded
+	Cond     Cond
+	Int      int64
+	X, Y     *Value
+	Text     string
+	Place    *Place
 	// Copy is set in the address of the device copy of Place, and says where it was taken.
 	Copy *Site
 
-	detail  *detail
-	pointee *Object
+	detail *detail
 }
 
 // detail holds what few values need.
@@ -152,7 +153,7 @@ func choice(cond Cond, x, y *Value) *Value {
 	case cond == Never:
 		return y
 	}
-	if x.Kind == Anything && y.Kind == Anything && x.pointee == nil && y.pointee == nil {
+	if x.Kind == Anything && y.Kind == Anything && !x.followed && !y.followed {
 		return identified(Unknown)
 	}
 	// The older alternatives, on the right, are given up first.

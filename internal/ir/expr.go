@@ -58,12 +58,11 @@ type Name struct {
 	Var *Variable
 	// Routine is bound where a routine is named without being called.
 	Routine *Routine
-	// External is bound where the project does not define the name: its
-	// qualified spelling, after renames and namespace aliases.
-	External string
 }
 
+// A decoration is never changed, since copies of a name share it.
 type decoration struct {
+	external  string
 	qualifier []string
 	typeArgs  []TypeArg
 }
@@ -71,7 +70,31 @@ type decoration struct {
 // Decorate gives a C++ name its qualifier and template arguments.
 func (n *Name) Decorate(qualifier []string, typeArgs []TypeArg) {
 	if qualifier != nil || typeArgs != nil {
-		n.decoration = &decoration{qualifier, typeArgs}
+		n.decoration = &decoration{n.External(), qualifier, typeArgs}
+	}
+}
+
+// plainExternal decorates the many names that are external as they are spelt.
+var plainExternal = new(decoration)
+
+// External is bound where the project does not define the name: its
+// qualified spelling, after renames and namespace aliases.
+func (n *Name) External() string {
+	switch n.decoration {
+	case nil:
+		return ""
+	case plainExternal:
+		return n.Name
+	}
+	return n.decoration.external
+}
+
+// SetExternal binds a name that the project does not define.
+func (n *Name) SetExternal(spelling string) {
+	if n.decoration == nil && spelling == n.Name {
+		n.decoration = plainExternal
+	} else {
+		n.decoration = &decoration{spelling, n.Qualifier(), n.TypeArgs()}
 	}
 }
 

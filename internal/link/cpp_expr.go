@@ -71,7 +71,7 @@ func (b *Binder) cppName(name *ir.Name, f found) ir.Expr {
 		}
 	}
 	if name.Routine = only(definitions); len(definitions) == 0 && !f.isType() {
-		name.External = externalName(name, f)
+		name.SetExternal(externalName(name, f))
 	}
 	return name
 }

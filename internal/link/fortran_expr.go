@@ -42,14 +42,14 @@ func (b *Binder) giveMeaning(name *ir.Name, m meaning) {
 		if len(definitions) == 1 {
 			name.Routine = definitions[0]
 		} else if len(definitions) == 0 {
-			name.External = name.Name
+			name.SetExternal(name.Name)
 		}
 	case len(m.symbols) == 0:
 		if !m.open && m.remote == "" {
 			name.Var = b.implicitVariable(b.scope, name.Name)
 		}
 		if name.Var == nil {
-			name.External = cmp.Or(m.remote, name.Name)
+			name.SetExternal(cmp.Or(m.remote, name.Name))
 		}
 	}
 }

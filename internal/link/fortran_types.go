@@ -123,8 +123,8 @@ func (b *Binder) constant(scope *ir.Scope, expr ir.Expr) int {
 		if e.Var != nil {
 			return b.constantValue(e.Var)
 		}
-		if e.External != "" || scope == nil {
-			return standardKinds[e.External]
+		if e.External() != "" || scope == nil {
+			return standardKinds[e.External()]
 		}
 		m := b.meaningOf(scope, e.Name)
 		if v := first[*ir.Variable](m.symbols); v != nil {

@@ -24,6 +24,14 @@ func Push[T any](list []T, item T) []T {
 	return append(list, item)
 }
 
+// Reserve makes room for more items, as Push does for one.
+func Reserve[T any](list []T, more int) []T {
+	if len(list)+more > cap(list) {
+		return slices.Grow(list, len(list)+more)
+	}
+	return list
+}
+
 // Last returns the last item, or the zero value if there is none.
 func Last[T any](list []T) (last T) {
 	if len(list) > 0 {

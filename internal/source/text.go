@@ -3,6 +3,8 @@ package source
 import (
 	"bytes"
 	"slices"
+
+	"offlint/internal/lists"
 )
 
 // Text is derived text, such as a preprocessed file or a joined directive,
@@ -157,7 +159,7 @@ func (t *Text) add(bytes []byte, origin Span, madeUp bool) {
 		return
 	}
 	start := int32(len(t.Bytes))
-	t.Bytes = append(t.Bytes, bytes...)
+	t.Bytes = append(lists.Reserve(t.Bytes, len(bytes)), bytes...)
 	if count := len(t.pieces); count > 0 {
 		last := &t.pieces[count-1]
 		if madeUp && last.madeUp && t.origin(*last) == origin {
@@ -172,5 +174,5 @@ func (t *Text) add(bytes []byte, origin Span, madeUp bool) {
 	if file < 0 {
 		file, t.files = len(t.files), append(t.files, origin.File)
 	}
-	t.pieces = append(t.pieces, piece{start, origin.Start, origin.End, uint16(file), origin.Macro, madeUp})
+	t.pieces = lists.Push(t.pieces, piece{start, origin.Start, origin.End, uint16(file), origin.Macro, madeUp})
 }

@@ -215,7 +215,7 @@ func (l *lowerer) condition() ir.Expr {
 }
 
 func (l *lowerer) openIf(s *syntax.Statement) {
-	branch := &ir.If{Node: l.here(), Cond: l.condition(), Then: &ir.Block{}}
+	branch := &ir.If{Node: l.here(), Cond: l.condition()}
 	l.noteFault()
 	closer := syntax.EndIf
 	if s.Kind == syntax.Where || s.Kind == syntax.WhereConstruct {
@@ -224,7 +224,7 @@ func (l *lowerer) openIf(s *syntax.Statement) {
 	if s.Kind == syntax.IfThen || s.Kind == syntax.WhereConstruct {
 		branch.Then = l.newBlock()
 	} else {
-		branch.Then.Span = l.text.Span(l.statements[l.next].From, s.To)
+		branch.Then = &ir.Block{Node: ir.Node{Span: l.text.Span(l.statements[l.next].From, s.To)}}
 	}
 	l.push(closer, branch, &branch.Node, branch.Then).branch = branch
 }

@@ -126,7 +126,7 @@ func (p *printer) name(e *ir.Name) {
 	p.typeArgs(e.TypeArgs())
 	p.owner(e.Var)
 	p.target("@&", e.Routine)
-	p.putIf(e.External != "", "@?", e.External)
+	p.putIf(e.External() != "", "@?", e.External())
 }
 
 func (p *printer) owner(v *ir.Variable) {

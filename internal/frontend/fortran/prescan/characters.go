@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"offlint/internal/ir"
+	"offlint/internal/lists"
 )
 
 var (
@@ -131,7 +132,7 @@ func (r *Reader) add(c byte, offset int) {
 		r.Text, r.Offsets, r.Fault = r.Text[:kept], r.Offsets[:kept], tooLong
 		r.contents, r.literals = r.contents[:0], r.literals[:0]
 	}
-	r.Text, r.Offsets = append(r.Text, c), append(r.Offsets, int32(offset))
+	r.Text, r.Offsets = lists.Push(r.Text, c), lists.Push(r.Offsets, int32(offset))
 }
 
 func (r *Reader) copyVerbatim(offset, end int) {
