@@ -63,16 +63,19 @@ func freeOfEarlier(trace *flow.Trace, variable *ir.Variable) *flow.Event {
 }
 
 func reportFreedWhileMapped(pass *checks.Pass, trace *flow.Trace, free, mapped *flow.Event, label string) {
-	what := "is freed"
+	name, what := checks.NameOf(mapped.Expr), "is freed"
 	if free.Kind == flow.Expire {
 		what = "goes out of scope"
+		if via := mapped.Via; via != nil && via.Argument != nil {
+			name = checks.NameOf(via.Argument)
+		}
 	}
 	exit := "acc exit data delete"
 	if mapped.Runtime == runtimes.OpenMP {
 		exit = "omp target exit data map(delete:)"
 	}
 	pass.Report(&checks.Finding{
-		Message: fmt.Sprintf("%s %s while it is still mapped, so the next data at its address is taken to be present", checks.NameOf(mapped.Expr), what),
+		Message: fmt.Sprintf("%s %s while it is still mapped, so the next data at its address is taken to be present", name, what),
 		Span:    free.Span,
 		Related: slices.Concat(checks.Event(mapped, label), checks.Calls(free.Via)),
 		Repair:  func(survey checks.Survey) *fixes.Fix { return unmapBeforeFree(survey, trace, free, mapped) },

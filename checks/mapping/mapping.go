@@ -72,7 +72,8 @@ func excuseFor(conflict state.Conflict) checks.Excuse {
 			excuse.Supplied = conflict.Clause().Span
 		}
 	} else if conflict.IfResident {
-		excuse.NotResident = object.LastingName()
+		// The field may be kept mapped in other records than those that callers pass.
+		excuse.NotResident, excuse.Called = object.LastingName(), object.IsFromArgument()
 	}
 	return excuse
 }

@@ -19,12 +19,16 @@ type beat struct {
 // maxBeats bounds those of one routine.
 const maxBeats = 16
 
-// noteBeat records a branch whose condition takes a remainder by a variable.
+// noteBeat records a branch whose condition takes a remainder.
 func (e *evaluator) noteBeat(stmt *ir.If, due Cond) {
-	if e.loop == nil || e.work != nil || due <= Always || len(e.beats) >= maxBeats {
+	if e.loop == nil || e.work != nil || due <= Always || len(e.recurring) >= 2*maxBeats || len(e.beats) >= maxBeats {
 		return
 	}
-	if period := periodOf(stmt.Cond); period != nil {
+	period, recurs := periodOf(stmt.Cond)
+	if recurs {
+		e.recurring = append(e.recurring, beat{entered: e.when, due: due, loop: e.loop})
+	}
+	if period != nil {
 		e.beats = append(e.beats, beat{e.when, due, VariableOf(period), e.valueOfPeriod(period), e.loop, !onlySynchronizes(stmt.Then)})
 	}
 }
@@ -36,7 +40,8 @@ func (e *evaluator) valueOfPeriod(period ir.Expr) *Value {
 	return e.narrow(e.load(e.slot(period)), e.when)
 }
 
-func periodOf(cond ir.Expr) (period ir.Expr) {
+// periodOf returns the variable by which a condition takes a remainder, and whether it takes any.
+func periodOf(cond ir.Expr) (period ir.Expr, recurs bool) {
 	ir.Inspect(cond, func(node ir.Syntax) bool {
 		var divisor ir.Expr
 		if operation, is := node.(*ir.Binary); is && operation.Op == ir.Remainder {
@@ -45,6 +50,7 @@ func periodOf(cond ir.Expr) (period ir.Expr) {
 			divisor = call.Args[1].Value
 		}
 		if divisor != nil {
+			recurs = true
 			ir.Inspect(divisor, func(node ir.Syntax) bool {
 				expr, _ := node.(ir.Expr)
 				if variable := VariableOf(expr); variable != nil && period == nil && !variable.Attributes.Has(ir.Constant) {
@@ -55,7 +61,7 @@ func periodOf(cond ir.Expr) (period ir.Expr) {
 		}
 		return period == nil
 	})
-	return period
+	return period, recurs
 }
 
 // onlySynchronizes reports whether a branch may be there for the sake of later code: it has nothing but directives, or a single call.
@@ -82,6 +88,13 @@ func (t *Trace) OffBeat(event *Event) Cond {
 		}
 	}
 	return when
+}
+
+// Recurs reports whether a condition holds every so many passes of a loop, and so on some that are not the last.
+func (t *Trace) Recurs(cond Cond, loop *Loop) bool {
+	return slices.ContainsFunc(t.recurring, func(own beat) bool {
+		return own.loop == loop && t.Implies(loop.Repeats, own.entered) && t.Overlap(loop.Repeats, own.due) && t.Implies(t.And(loop.Repeats, own.due), cond)
+	})
 }
 
 // WhenDue returns the condition under which an event happens sooner or later. When a periodic branch is due has nothing to do with other tests.

@@ -320,7 +320,11 @@ func (e *evaluator) makePrivate(directive *ir.Directive) {
 				continue
 			}
 			if clause.Role == ir.Reduction || clause.Role == ir.LastPrivate {
+				from := len(e.events)
 				e.assignTo(e.operand(item, anyElement), Unknown)
+				for _, write := range e.events[from:] {
+					write.Clause = clause
+				}
 			}
 			e.private = append(slices.Clip(e.private), name.Var)
 			if data, _ := e.itemData(name); data.Kind == Address {
@@ -328,6 +332,10 @@ func (e *evaluator) makePrivate(directive *ir.Directive) {
 			}
 		}
 	}
+}
+
+func (e *evaluator) isPrivate(address *Value) bool {
+	return address.Kind == Address && slices.ContainsFunc(e.privateData, address.Place.Within)
 }
 
 // mapByCall evaluates a runtime call that does what a data clause does.

@@ -58,9 +58,12 @@ func (e *evaluator) bind(variable *ir.Variable, value *Value) *Object {
 	if e.captured != nil {
 		object.Space = runtimes.KernelSpace
 		e.captured.variables[variable] = object
-	} else {
-		e.variables.Set(variable, object)
+		return object
 	}
+	if e.isDeclaredInKernel(variable) {
+		object.Space = runtimes.KernelSpace
+	}
+	e.variables.Set(variable, object)
 	return object
 }
 

@@ -82,11 +82,11 @@ type evaluator struct {
 	// asyncMoved says that the routine has chosen the queue of a bare async clause.
 	asyncMoved bool
 
-	events  []*Event
-	epoch   int32 // counts the events that are not accesses
-	regions []*Region
-	beats   []beat
-	called  []calledWhen
+	events           []*Event
+	epoch            int32 // counts the events that are not accesses
+	regions          []*Region
+	beats, recurring []beat
+	called           []calledWhen
 	// eventBlocks hold the events, and freeEvents is the rest of the last.
 	eventBlocks []*eventBlock
 	freeEvents  []Event
@@ -177,11 +177,12 @@ func Analyze(routine *ir.Routine, body *ir.Block, context Context) (*Trace, *Sum
 			}
 		}
 	}
+	switched := e.switched()
 	e.summarize(summary)
 	e.keep(summary)
 	trace := e.finish()
 	trace.OpenQueues, trace.queueSources, trace.NamesInOrder = summary.queues, e.queueSources, context.NamesInOrder
-	trace.Body, trace.Gaps = body, GapsIn(routine, body)
+	trace.Body, trace.Gaps, trace.switched = body, GapsIn(routine, body), switched
 	trace.Layout = sync.OnceValue(func() *ir.Layout { return ir.LayoutOf(body) })
 	return trace, summary
 }
@@ -236,7 +237,7 @@ func newEvaluator(routine *ir.Routine, context Context) *evaluator {
 }
 
 func (e *evaluator) trace() *Trace {
-	return &Trace{Logic: e.Logic, Routine: e.routine, BodyOf: e.Binder.SharedBody, Events: e.events, Regions: e.regions, beats: e.beats, called: e.called, Model: e.Model, Returns: e.when, DefaultKinds: e.DefaultKinds, Unfollowed: e.closures > e.inlined || e.inlined > maxInlined}
+	return &Trace{Logic: e.Logic, Routine: e.routine, BodyOf: e.Binder.SharedBody, Events: e.events, Regions: e.regions, beats: e.beats, recurring: e.recurring, called: e.called, Model: e.Model, Returns: e.when, DefaultKinds: e.DefaultKinds, Unfollowed: e.closures > e.inlined || e.inlined > maxInlined}
 }
 
 // under evaluates code that runs only if a condition holds, and then carries on with both cases.

@@ -271,9 +271,10 @@ type Trace struct {
 	// Model is the memory model in force.
 	Model MemoryModel
 	// Returns is the condition that the routine comes to its end, and does not stop the program.
-	Returns Cond
-	beats   []beat
-	called  []calledWhen
+	Returns          Cond
+	beats, recurring []beat
+	called           []calledWhen
+	switched         []*Place
 	DefaultKinds
 
 	eventBlocks []*eventBlock

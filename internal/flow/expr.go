@@ -1,7 +1,10 @@
 package flow
 
 import (
+	"strings"
+
 	"offlint/internal/ir"
+	"offlint/internal/lists"
 	"offlint/internal/runtimes"
 )
 
@@ -101,7 +104,9 @@ func (e *evaluator) binary(x *ir.Binary) *Value {
 		// It may be a stream that reads into its right operand.
 		op := e.operand(x.Y, anyElement)
 		if op.address != nil && !isNumeric(e.Binder.TypeOf(x.X)) {
-			if VariableOf(x.Y) == nil {
+			if typ := e.Binder.TypeOf(x.Y); e.isInputStream(x.X) && (typ.Kind == ir.Real || isNumeric(typ)) {
+				e.touch(Write, op, typ)
+			} else if VariableOf(x.Y) == nil {
 				e.pass(op.address, e.siteOf(x.Y))
 			}
 			e.forgetGuess(op.address)
@@ -120,6 +125,19 @@ func (e *evaluator) binary(x *ir.Binary) *Value {
 		e.subtract(operand{expr: x.X, value: left}, operand{expr: x.Y, value: right}, x, e.Binder.TypeOf(x.Y).Kind == ir.Pointer)
 	}
 	return e.apply(x.Op, left, right)
+}
+
+func (e *evaluator) isInputStream(expr ir.Expr) bool {
+	switch x := expr.(type) {
+	case *ir.Binary:
+		return x.Op == ir.ShiftRight && e.isInputStream(x.X)
+	case *ir.Name:
+		if runtimes.LastPart(x.External()) == "cin" {
+			return true
+		}
+	}
+	typ := e.Binder.TypeOf(expr)
+	return typ.Kind == ir.Named && typ.Record == nil && strings.HasSuffix(lists.Last(typ.Path), "stream")
 }
 
 func (e *evaluator) conditional(x *ir.Conditional) *Value {

@@ -19,7 +19,7 @@ func (e *evaluator) endOfLife(variable *ir.Variable, object *Object, site *Site)
 		}
 	}
 	// CUDA Fortran waits for the device before it frees what it manages.
-	if object := data.Object(); object.onDevice && !object.Typed && !variable.Attributes.Has(ir.Implicit) {
+	if object := data.Object(); object.onDevice && !object.Typed && !variable.Attributes.Has(ir.Implicit) && !e.hasFinal(e.Binder.VarType(variable)) {
 		e.emitAt(data, Event{Kind: Expire, When: e.when, Site: site})
 	}
 }
@@ -98,4 +98,16 @@ func (e *evaluator) deleterOf(typ *ir.Type, args []argument) *Value {
 		return nil
 	}
 	return aggregate(identified(Unknown), typ, nil)
+}
+
+// hasFinal reports whether a Fortran type or its parent has a final procedure, which may unmap the data.
+func (e *evaluator) hasFinal(typ *ir.Type) bool {
+	record := typ.Element().Record
+	for range maxFieldDepth {
+		if record == nil || len(record.Finals) > 0 || len(record.Bases) == 0 {
+			break
+		}
+		record = e.Binder.Resolve(record.Bases[0]).Record
+	}
+	return record != nil && len(record.Finals) > 0
 }

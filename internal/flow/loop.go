@@ -131,8 +131,11 @@ func (e *evaluator) indexOf(loop *ir.Loop, counter Counter) *Value {
 }
 
 // bindElement evaluates the head of a range-based for.
+// everyElement is the subscript of a range-based loop.
+var everyElement ir.Expr = &ir.Opaque{}
+
 func (e *evaluator) bindElement(loop *ir.Loop) {
-	element := &ir.Index{Node: ir.Node{Span: loop.From.Pos()}, Base: loop.From, Subscripts: []ir.Expr{&ir.Opaque{}}}
+	element := &ir.Index{Node: ir.Node{Span: loop.From.Pos()}, Base: loop.From, Subscripts: []ir.Expr{everyElement}}
 	if loop.Var == nil || loop.Var.Var == nil {
 		e.value(loop.From)
 		return

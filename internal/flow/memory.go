@@ -27,11 +27,19 @@ func (e *evaluator) hostVariable(variable *ir.Variable) *Object {
 			kind = Outer
 		}
 		object = e.newVariable(variable, kind)
+		if kind == Own && e.isDeclaredInKernel(variable) {
+			object.Space = runtimes.KernelSpace
+		}
 		e.variables.Set(variable, object)
 		e.variableOrder = append(e.variableOrder, object)
 	}
 	object.renewed = false
 	return object
+}
+
+// isDeclaredInKernel reports whether a variable is declared within the construct that is being evaluated.
+func (e *evaluator) isDeclaredInKernel(variable *ir.Variable) bool {
+	return e.work != nil && e.work.Directive != nil && e.work.Directive.Body != nil && e.work.Directive.Body.Span.Contains(variable.Span)
 }
 
 func (e *evaluator) isHostAssociated(variable *ir.Variable) bool {

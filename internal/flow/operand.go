@@ -161,7 +161,7 @@ func (e *evaluator) element(index *ir.Index, want precision) *Value {
 		e.checkSection(index, address, subscripts)
 	}
 	// An element's address stands for the array from there on.
-	whole = whole && want == anyElement || want == exactElement && !slices.ContainsFunc(subscripts, func(at *Value) bool { return at != zero && (at != one || !e.fortran) })
+	whole = whole && (want == anyElement || index.Subscripts[0] == everyElement) || want == exactElement && !slices.ContainsFunc(subscripts, func(at *Value) bool { return at != zero && (at != one || !e.fortran) })
 	return each(address, func(start *Value) *Value {
 		switch {
 		case start.Kind != Address:
@@ -254,6 +254,9 @@ func (e *evaluator) touch(kind EventKind, op operand, typ *ir.Type) {
 		object.polled = true
 	}
 	if e.silent || kind == Read && op.address.Kind == Address && op.address.Object().polled && op.address.Place.Parent == nil {
+		return
+	}
+	if e.isPrivate(op.address) {
 		return
 	}
 	if name, named := WithoutSubscripts(op.expr).(*ir.Name); named && name.Var != nil {

@@ -116,7 +116,7 @@ func (r *replayer) replayEvent(original, event *Event) {
 		if !target.Any(isAddress) || event.Kind == Subtract && event.Other.Kind != Address {
 			return
 		}
-		if target.Kind == Address && slices.ContainsFunc(r.privateData, target.Place.Within) {
+		if r.isPrivate(target) {
 			return
 		}
 		if event.Detail != nil {
@@ -356,7 +356,8 @@ func (r *replayer) translateAddress(value *Value) *Value {
 			return base.Place.somewhere(base.Part || value.Part)
 		}
 		moved := base.variant()
-		moved.Many, moved.Part = base.Many || value.Many, base.Part || value.Part
+		// A callee that goes through an array of allocations says itself whether it takes all.
+		moved.Many, moved.Part = base.Many || value.Many, value.Part || base.Part && (!value.Many || base.IsOffset())
 		if value.Copy != nil {
 			moved.Copy = value.Copy
 		}

@@ -174,9 +174,15 @@ func (c *runtimeCall) compute() *Value {
 	case runtimes.Counts:
 		return c.count()
 	case runtimes.Swaps:
-		first, second := c.read(c.args[0].operand), c.read(c.args[1].operand)
-		c.assignTo(c.args[0].operand, second)
-		c.assignTo(c.args[1].operand, first)
+		one, other := &c.args[0].operand, c.receiver
+		if len(c.args) > 1 {
+			other = &c.args[1].operand
+		}
+		if other != nil {
+			first, second := c.read(*one), c.read(*other)
+			c.assignTo(*one, second)
+			c.assignTo(*other, first)
+		}
 	case runtimes.Replaces:
 		old := c.read(c.args[0].operand)
 		c.assignTo(c.args[0].operand, c.read(c.args[1].operand))

@@ -54,6 +54,9 @@ func (e *evaluator) covers(subscript ir.Expr, value *Value) bool {
 		_, fromConstant := span.Lower.(*ir.Literal)
 		return span.Lower == nil || fromConstant
 	}
+	if subscript == everyElement {
+		return true
+	}
 	return e.sweeps(value) || e.sweepsAsWritten(subscript)
 }
 
@@ -62,12 +65,22 @@ func (e *evaluator) sweepsAsWritten(subscript ir.Expr) bool {
 	switch x := subscript.(type) {
 	case *ir.Name:
 		loop := e.loop.CountedBy(x.Var)
-		return x.Var != nil && loop != nil && loop.First != nil && loop.First.Kind == Number
+		return x.Var != nil && loop != nil && loop.First != nil && (loop.First.Kind == Number || startsAtRow(loop))
 	case *ir.Binary:
 		first, second := e.sweepsAsWritten(x.X), e.sweepsAsWritten(x.Y)
 		return x.Op == ir.Add && first && second || x.Op == ir.Multiply && (first || second)
 	}
 	return false
+}
+
+// startsAtRow reports whether a loop goes through one row of a sparse matrix, within a loop over the rows.
+func startsAtRow(loop *Loop) bool {
+	start, isElement := loop.Stmt.From.(*ir.Index)
+	if !isElement || len(start.Subscripts) != 1 || VariableOf(start.Subscripts[0]) == nil {
+		return false
+	}
+	rows := loop.Parent.CountedBy(VariableOf(start.Subscripts[0]))
+	return rows != nil && rows.First != nil && rows.First.Kind == Number
 }
 
 func (e *evaluator) sweeps(index *Value) bool {
@@ -77,8 +90,8 @@ func (e *evaluator) sweeps(index *Value) bool {
 	case Initial:
 		return isWorkItem(index.Place.Var) || isThreadIndex(index.Place.Object.Var)
 	case Anything, Component:
-		// In CUDA and SYCL the index is the thread's, which has no value here.
-		return e.work != nil && e.work.Directive == nil || e.routine.Traits.Has(ir.KernelEntry|ir.DeviceCallable) ||
+		// In CUDA, SYCL and a kernel's lambda the index is the thread's, which has no value here.
+		return e.work != nil && (e.work.Directive == nil || e.depth > 0) || e.routine.Traits.Has(ir.KernelEntry|ir.DeviceCallable) ||
 			e.SYCL && slices.ContainsFunc(e.routine.Scope.Declarations().Params, isWorkItem)
 	case Operation:
 		x, y := e.sweeps(index.X), e.sweeps(index.Y)

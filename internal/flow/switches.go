@@ -1,9 +1,28 @@
 package flow
 
-import "offlint/internal/ir"
+import (
+	"slices"
+
+	"offlint/internal/ir"
+)
 
 // SwitchesOf returns the outcomes that a condition needs of the program's switches: logical module variables, globals and fields.
 func (l *Logic) SwitchesOf(cond Cond) []Cond { return l.outcomesOf(cond, isSwitch) }
+
+// PrecedesSwitching reports whether a condition tests a switch as it was before the routine itself sets it.
+func (t *Trace) PrecedesSwitching(cond Cond) bool {
+	return len(t.outcomesOf(cond, func(asks *Value) bool { return slices.Contains(t.switched, asks.Place) })) > 0
+}
+
+// switched lists the module variables and globals among the switches that the routine sets.
+func (e *evaluator) switched() (places []*Place) {
+	for _, object := range e.variableOrder {
+		if object.Kind == Outer && object.value != nil && object.Var.Type.Kind == ir.Logical && object.Var.Scope != e.routine.Scope {
+			places = append(places, &object.Place)
+		}
+	}
+	return places
+}
 
 // FlagsOf is SwitchesOf for the routine's logical arguments.
 func (l *Logic) FlagsOf(cond Cond) []Cond { return l.outcomesOf(cond, isFlag) }

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"slices"
 
 	"offlint/internal/flow"
@@ -152,7 +153,7 @@ func (t *tracker) accessPresent(event *flow.Event, d *data) {
 	case isPointer(place), t.unported && len(d.mappings) == 0:
 	case event.Kind == flow.Write:
 		// Any write may be the one that a later read in the kernel depends on.
-		t.repair(&d.newerOnHost, place, flow.Always)
+		t.repair(&d.newerOnHost, place, t.repairing(cmp.Or(event.Work, event)))
 		t.repair(&d.unset, place, flow.Always)
 		if !setsRow(event) {
 			t.establish(&d.newerOnDevice, event)
@@ -163,13 +164,17 @@ func (t *tracker) accessPresent(event *flow.Event, d *data) {
 				t.conflict(Conflict{Kind: Uninitialized, Event: event, Cause: cause, Third: t.against(d.newerOnHost, event), Unsure: d.unsure})
 			}
 		} else if cause := t.against(d.newerOnHost, event); cause != nil {
-			t.conflict(Conflict{Kind: StaleOnDevice, Event: event, Cause: cause, Third: t.why(d, event, flow.Map)})
+			t.conflict(Conflict{Kind: StaleOnDevice, Event: t.partMet(cause, event), Cause: cause, Third: t.why(d, event, flow.Map)})
 		}
 	}
 }
 
-// assumesPresent reports whether a kernel has default(present), or OpenMP's defaultmap(present).
+// assumesPresent reports whether an access is subject to default(present), or OpenMP's defaultmap(present). A reduction copies its variable, and compilers send constants themselves.
 func assumesPresent(event *flow.Event) bool {
+	constant := event.Object().Var != nil && event.Object().Var.Attributes.Has(ir.Constant) && event.Object().Var.Storage == ir.Static
+	if constant || event.Clause != nil || event.Work.Runtime == openACC && isScalar(event.Expr) {
+		return false
+	}
 	for _, clause := range event.Work.Directive.Clauses {
 		if clause.Role == ir.Default && slices.Contains(clause.Modifiers, "present") {
 			return !slices.ContainsFunc(clause.Modifiers, func(category string) bool {
@@ -178,6 +183,11 @@ func assumesPresent(event *flow.Event) bool {
 		}
 	}
 	return false
+}
+
+func isScalar(expr ir.Expr) bool {
+	name, isName := expr.(*ir.Name)
+	return isName && name.Var != nil && !slices.Contains([]ir.TypeKind{ir.Array, ir.Pointer, ir.Named}, name.Var.Type.Kind)
 }
 
 // checkMember reports a kernel that follows a mapped record's pointer to data that is not attached.

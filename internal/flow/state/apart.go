@@ -9,6 +9,8 @@ import (
 
 // reach is the part of an array that one expression goes through.
 type reach struct {
+	expr       ir.Expr
+	writes     bool // it is the target of an assignment
 	subscripts []ir.Expr
 	loops      []*ir.Loop     // around it, innermost first
 	changing   []*ir.Variable // assigned in its kernel or loop
@@ -88,6 +90,8 @@ func reachOf(layout *ir.Layout, array ir.Expr) (r reach) {
 	for index, is := layout.Parent(array).(*ir.Index); is && index.Base == array; index, is = layout.Parent(array).(*ir.Index) {
 		r.subscripts, array = append(r.subscripts, index.Subscripts...), index
 	}
+	assign, assigns := layout.Parent(array).(*ir.Assign)
+	r.expr, r.writes = array, assigns && assign.Target == array
 	for node := layout.Parent(array); node != nil; node = layout.Parent(node) {
 		if loop, is := node.(*ir.Loop); is && loop.Var != nil {
 			r.loops = append(r.loops, loop)

@@ -73,7 +73,7 @@ func (t *tracker) checkResults() {
 			continue
 		}
 		switch d := t.data.Get(event.Object()); {
-		case d == nil || !mayBeResult(d.object):
+		case d == nil || !mayBeResult(d.object) && !t.isFunctionResult(d.object):
 		case d.overwritten != nil:
 			t.checkOverwritten(d, nil)
 		case d.dropped == event:
@@ -85,4 +85,9 @@ func (t *tracker) checkResults() {
 func mayBeResult(object *flow.Object) bool {
 	holder := object.Holder()
 	return object.IsFromOutside() && (holder == nil || holder.Var == nil || holder.Var.Intent != ir.In)
+}
+
+func (t *tracker) isFunctionResult(object *flow.Object) bool {
+	result := t.Routine.Scope.Declarations().Result
+	return result != nil && (object.Var == result || object.StoredIn != nil && object.StoredIn.Var == result)
 }

@@ -42,7 +42,13 @@ func factOf(event *flow.Event) fact { return fact{event: event, when: event.When
 func (t *tracker) bites(f fact, event *flow.Event) bool {
 	use := t.chanceOf(f, event)
 	// Two unrelated conditions may well exclude each other in ways that cannot be seen.
-	return t.mayBite(f, use) && (t.again == nil || t.Implies(t.again.Repeats, f.when)) && (t.Implies(use, f.when) || t.Implies(f.when, use) || t.Implies(f.when, t.WhenDue(event)))
+	return t.mayBite(f, use) && (t.again == nil || t.Implies(t.again.Repeats, f.when) || t.recursBefore(f, event)) && (t.Implies(use, f.when) || t.Implies(f.when, use) || t.Implies(f.when, t.WhenDue(event)))
+}
+
+// recursBefore reports whether a periodic branch makes a write, and every pass of its loop a read.
+func (t *tracker) recursBefore(f fact, read *flow.Event) bool {
+	return f.event.Kind == flow.Write && read.Kind == flow.Read && f.event.OnDevice() != read.OnDevice() &&
+		t.Implies(t.again.Repeats, read.When) && t.Recurs(f.when, t.again)
 }
 
 // chanceOf returns the condition under which an event is held against a fact. What an output every
@@ -150,7 +156,7 @@ func (t *tracker) against(facts []fact, event *flow.Event) *flow.Event {
 	}
 	var joined fact
 	for _, f := range slices.Backward(facts) {
-		if !overlaps(f.event.Target.Place, event.Target.Place) || !mayMeet(f.event, event) || !t.mayBite(f, t.chanceOf(f, event)) || t.awaitsLaterPass(f, event) {
+		if !overlaps(f.event.Target.Place, event.Target.Place) || !t.mayBite(f, t.chanceOf(f, event)) || !t.mayMeet(f.event, event) || t.awaitsLaterPass(f, event) {
 			continue
 		}
 		joined.event, joined.when = cmp.Or(joined.event, f.event), t.Or(joined.when, f.when)

@@ -4,15 +4,16 @@ import (
 	"slices"
 
 	"offlint/internal/flow"
+	"offlint/internal/ir"
 )
 
 // isInFallback reports whether the host's side of a conflict on the two copies is the host's variant of some device code.
 func (t *tracker) isInFallback(conflict Conflict) bool {
 	switch conflict.Kind {
 	case StaleOnHost:
-		return t.isFallback(conflict.Event)
+		return t.isFallback(conflict.Event) || t.isSwitchedOff(conflict.Cause, conflict.Event)
 	case StaleOnDevice, Overwritten:
-		return t.isFallback(conflict.Cause)
+		return t.isFallback(conflict.Cause) || t.isSwitchedOff(conflict.Event, conflict.Cause)
 	case Uninitialized:
 		return conflict.Third != nil && t.isFallback(conflict.Third)
 	}
@@ -22,6 +23,9 @@ func (t *tracker) isInFallback(conflict Conflict) bool {
 // isFallback reports whether a switch of the program chooses between host code and device code on the same data.
 // A program takes the former where it has no device, and its directives then do nothing.
 func (t *tracker) isFallback(host *flow.Event) bool {
+	if t.isInput(host) {
+		return false
+	}
 	sides := t.SwitchesOf(host.When)
 	if host.Kind == flow.Write {
 		sides = append(sides, t.FlagsOf(host.When)...)
@@ -35,8 +39,24 @@ func (t *tracker) isFallback(host *flow.Event) bool {
 			if t.Implies(event.When, side) {
 				return false
 			}
-			opposite = opposite || !t.Overlap(event.When, side)
+			// One call under host_data with an if clause is no pair of variants.
+			opposite = opposite || !t.Overlap(event.When, side) && (event.Row == nil || event.Span != host.Span)
 		}
 		return opposite
 	})
+}
+
+// isSwitchedOff reports whether the if clause of a kernel tests a switch of the program in a phase, such as the set-up,
+// in which that is off: before the routine sets it, or under a routine that has no offload code.
+func (t *tracker) isSwitchedOff(device, host *flow.Event) bool {
+	work := device.Work
+	if work == nil || work.Directive == nil || work.Directive.Clause(ir.IfClause) == nil ||
+		!slices.ContainsFunc(t.SwitchesOf(work.When), func(side flow.Cond) bool { return !t.Implies(host.When, side) }) {
+		return false
+	}
+	caller := t.Routine
+	for a, b := device.Via, host.Via; a != nil && b != nil && a.Call == b.Call; a, b = a.Next, b.Next {
+		caller = a.Callee
+	}
+	return t.PrecedesSwitching(work.When) || !(caller.Marks | host.Routine.Marks).Has(ir.MarkOffload)
 }

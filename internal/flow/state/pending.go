@@ -125,7 +125,7 @@ func (t *tracker) use(event *flow.Event, side side, writes bool) {
 		return
 	}
 	if !slices.ContainsFunc(w.uses, func(u use) bool {
-		return u.event.Target.Place == event.Target.Place && u.side == side && u.writes == writes && (!u.event.Target.Part || event.Target.Part && (!event.Target.HasKnownOffset() || startTogether(u.event, event)))
+		return u.event.Target.Place == event.Target.Place && u.side == side && u.writes == writes && (!u.event.Target.Part || event.Target.Part && event.Kind != flow.Map && (!event.Target.HasKnownOffset() || startTogether(u.event, event)))
 	}) {
 		w.uses = append(w.uses, use{event, side, writes})
 	}

@@ -17,18 +17,23 @@ type body struct {
 	*ir.Layout
 }
 
-// writtenAt finds the expression of an event in the routine that it is written in; nil if it is not there.
-func (t *tracker) writtenAt(event *flow.Event) (written ir.Expr, layout *ir.Layout) {
-	in, known := t.bodies[event.Routine]
+func (t *tracker) bodyOf(routine *ir.Routine) body {
+	in, known := t.bodies[routine]
 	if !known {
-		if event.Routine == t.Routine {
+		if routine == t.Routine {
 			in = body{t.Body, t.Layout()}
 		} else {
-			in.block = t.BodyOf(event.Routine)
+			in.block = t.BodyOf(routine)
 			in.Layout = ir.LayoutOf(in.block)
 		}
-		t.bodies[event.Routine] = in
+		t.bodies[routine] = in
 	}
+	return in
+}
+
+// writtenAt finds the expression of an event in the routine that it is written in; nil if it is not there.
+func (t *tracker) writtenAt(event *flow.Event) (written ir.Expr, layout *ir.Layout) {
+	in := t.bodyOf(event.Routine)
 	ir.Inspect(in.block, func(node ir.Syntax) bool {
 		if expr, is := node.(ir.Expr); is && written == nil && expr.Pos() == event.Span && ir.Same(expr, event.Expr) {
 			written = expr
@@ -45,6 +50,16 @@ func (t *tracker) assignmentOf(write *flow.Event) *ir.Assign {
 		return assign
 	}
 	return nil
+}
+
+// isInput reports whether a write reads a file, which no kernel can do.
+func (t *tracker) isInput(write *flow.Event) bool {
+	if write.Kind != flow.Write || write.Row != nil {
+		return write.Kind == flow.Write && (write.Row.Name == "fread" || write.Row.ShortName() == "read")
+	}
+	target, layout := t.writtenAt(write)
+	_, isIO := layout.Parent(target).(*ir.IO)
+	return isIO
 }
 
 // isMirrored reports whether both sides make the same assignment, as in setting both copies to zero, so that a read finds either current.
@@ -74,12 +89,12 @@ func (t *tracker) isMirrored(write, read *flow.Event) bool {
 // repeatOf returns the statement of a write if that repeats an earlier one on the other side; else nil.
 func (t *tracker) repeatOf(earlier, write *flow.Event) *ir.Assign {
 	if earlier.Kind != flow.Write || write.Kind != flow.Write || earlier.OnDevice() == write.OnDevice() || earlier.Routine != write.Routine ||
-		earlier.Target.Place != write.Target.Place || !t.Implies(write.When, earlier.When) || (earlier.Target.Part || write.Target.Part) && !ir.Same(earlier.Expr, write.Expr) {
+		earlier.Target.Place != write.Target.Place || !t.Implies(write.When, earlier.When) || (earlier.Target.Part || write.Target.Part) && !ir.Alike(earlier.Expr, write.Expr) {
 		return nil
 	}
 	first, second := t.assignmentOf(earlier), t.assignmentOf(write)
 	// One routine that both sides call to add to the data goes on from where the other left off.
-	if first == nil || second == nil || first == second && (first.Op != ir.NoOp || readsTarget(first)) || first.Op != second.Op || !ir.Same(first.Value, second.Value) {
+	if first == nil || second == nil || first == second && (first.Op != ir.NoOp || readsTarget(first)) || first.Op != second.Op || !ir.Alike(first.Value, second.Value) {
 		return nil
 	}
 	return second
