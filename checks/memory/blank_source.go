@@ -25,9 +25,9 @@ func sendsNothing(binder *link.Binder, trace *flow.Trace, index int) bool {
 	return false
 }
 
-// isUnsetVariable reports whether an object is a local number with no initialiser, which a copy is the first to name.
+// isUnsetVariable reports whether an object is a local number or array of them with no initialiser, which a copy is the first to name.
 func isUnsetVariable(binder *link.Binder, trace *flow.Trace, object *flow.Object, move *flow.Event) bool {
-	if object.Kind != flow.Own || object.Var == nil || move.Via != nil || move.Loop != nil || !flow.IsPlainData(binder.VarType(object.Var)) {
+	if object.Kind != flow.Own || object.Var == nil || move.Via != nil || move.Loop != nil || !flow.IsPlainData(binder.VarType(object.Var).Element()) {
 		return false
 	}
 	uses := usesAround(trace.Body, object.Var, move.Call)

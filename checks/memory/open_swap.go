@@ -25,7 +25,7 @@ type openCopy struct {
 func swapAtInterface(binder *link.Binder, trace *flow.Trace, index int) *checks.Finding {
 	move := trace.Events[index]
 	dest, source := move.Object(), move.Other.Object()
-	if move.Via != nil || move.Call == nil || dest == nil || source == nil || dest == source || move.Row.TakesSymbol(0) || move.Row.TakesSymbol(1) {
+	if move.Via != nil || move.Call == nil || move.Other == nil || dest == source || move.Row.TakesSymbol(0) || move.Row.TakesSymbol(1) {
 		return nil
 	}
 	c := &openCopy{move, binder, trace, index, dest, source, trace.Events[:index], trace.Events[index+1:]}
@@ -35,7 +35,7 @@ func swapAtInterface(binder *link.Binder, trace *flow.Trace, index int) *checks.
 	if input := c.constantDestination(); input != nil {
 		return warning(fmt.Sprintf("this copies into `%s`, which is declared constant", input.Name), []checks.Location{{Span: input.Span, Label: "declared here"}})
 	}
-	if move.Partly || move.Target.Many || move.Other.Many {
+	if dest == nil || source == nil || move.Partly || move.Target.Many || move.Other.Many {
 		return nil
 	}
 	if read := c.readOfPlaceholder(); read != nil {
@@ -72,15 +72,15 @@ func (c *openCopy) argument(role runtimes.Role) ir.Expr {
 	return nil
 }
 
-// constantDestination returns the parameter that promises to leave the destination alone, or nil.
+// constantDestination returns the pointer that promises to leave the destination alone, or nil.
 // Programs cast that promise away to fill their own tables, but not from memory that holds nothing.
 func (c *openCopy) constantDestination() *ir.Variable {
 	written := c.argument(runtimes.Dest)
 	pointer := flow.VariableOf(ir.WithoutCasts(written))
-	if pointer == nil || pointer.Storage != ir.Param || pointer.Type.Kind != ir.Pointer || !pointer.Type.Elem.Const || pointer.Type.Elem.Kind == ir.Pointer {
+	if pointer == nil || pointer.Type.Kind != ir.Pointer && pointer.Type.Kind != ir.Array || !pointer.Type.Elem.Const || pointer.Type.Elem.Kind == ir.Pointer {
 		return nil
 	}
-	if written != ir.WithoutCasts(written) && (!c.source.StartsBlank() || c.trace.MayBeFilled(c.source, c.index)) {
+	if written != ir.WithoutCasts(written) && (c.source == nil || !c.source.StartsBlank() || c.trace.MayBeFilled(c.source, c.index)) {
 		return nil
 	}
 	return pointer
@@ -117,9 +117,14 @@ func (c *openCopy) readOfPlaceholder() []checks.Location {
 func (c *openCopy) startsAsZeros() bool {
 	source := c.source
 	if source.Kind == flow.Allocation {
-		made, isConstruct := source.Site.Expr.(*ir.Construct)
+		var args []ir.Arg
+		if made, isConstruct := source.Site.Expr.(*ir.Construct); isConstruct && !made.Braces {
+			args = made.Args
+		} else if source.Site.Call != nil {
+			args = source.Site.Call.Args
+		}
 		return source.Container && source.Via == nil && source.Static == nil && !source.Lost && source.Space == runtimes.HostSpace &&
-			isConstruct && !made.Braces && len(made.Args) == 1 && c.binder.TypeOf(made.Args[0].Value).Kind == ir.Integer
+			source.Size != flow.One && len(args) == 1 && c.binder.TypeOf(args[0].Value).Kind == ir.Integer
 	}
 	if source.Kind != flow.Own || source.Var == nil || source.Var.Type.Const || !flow.IsPlainData(c.binder.VarType(source.Var)) {
 		return false
@@ -200,7 +205,7 @@ func (c *openCopy) overwrittenInput() *flow.Event {
 		return nil
 	}
 	if write.Row != nil {
-		if write.Row.Does != runtimes.Fills && c.dest.Kind == flow.Allocation && !c.dest.Escapes && c.dest.Static == nil {
+		if write.Row.Does != runtimes.Fills && write.Row.ShortName() != "vector" && c.dest.Kind == flow.Allocation && c.dest.Static == nil {
 			return write
 		}
 		return nil

@@ -48,7 +48,7 @@ func (e *evaluator) new(x *ir.New) *Value {
 
 // IsPlainData reports whether a resolved type is a number, or a template's parameter, so that a variable of it starts with no value.
 func IsPlainData(typ *ir.Type) bool {
-	return typ.Kind == ir.Integer || typ.Kind == ir.Real || typ.Kind == ir.UnknownType
+	return typ.Kind == ir.Integer || typ.Kind == ir.Real || typ.Kind == ir.UnknownType || typ.Record == nil && runtimes.StripsQualifiers(lists.Last(typ.Path))
 }
 
 func isNoThrow(placement ir.Expr) bool {

@@ -58,6 +58,8 @@ func (e *evaluator) exportEvents(summary *Summary) {
 			x.exportPlacement(event)
 		case object == nil && event.Kind != Move:
 			x.exportControl(event)
+		case event.Kind == Free && event.Via == nil && !x.fortran && !x.visible(object) && object.Holder() != nil && outlivesCalls(object.Holder().Var):
+			x.exportData(event, object) // for the pool of that member
 		case !x.visible(object) && (event.Kind != Subtract && event.Kind != Move || !x.visible(event.Other.Object())):
 		case event.Kind == Move && !x.visible(object) && x.isCopiedOften(event.Other.Object()):
 		case object != nil && object.ignored && (event.Work == nil || event.Work.Directive != nil):

@@ -337,8 +337,8 @@ func (e *evaluator) useElementBy(call *ir.Call, element operand) {
 	}
 }
 
-// staysAsItIs reports whether a call out of sight cannot set a variable that it is given: a constant, or a number that a C library gets by value.
+// staysAsItIs reports whether a call out of sight cannot set a variable that it is given: a constant, or a number or pointer that a C library gets by value.
 func (e *evaluator) staysAsItIs(site *Site, arg ir.Expr) bool {
 	variable := VariableOf(arg)
-	return variable != nil && (variable.Attributes.Has(ir.Constant) || !e.fortran && site.Call != nil && isNumeric(variable.Type) && runtimes.IsVendorCall(site.Call.External))
+	return variable != nil && (variable.Attributes.Has(ir.Constant) || !e.fortran && site.Call != nil && (isNumeric(variable.Type) || variable.Type.Kind == ir.Pointer) && runtimes.IsVendorCall(site.Call.External))
 }

@@ -77,7 +77,7 @@ func IsPlainLibrary(name string) bool {
 	}) || isClock(name)
 }
 
-var clockEndings = []string{"wtime", "walltime", "wall_time", "get_time", "gettime", "cpu_time", "cputime", "seconds"}
+var clockEndings = []string{"wtime", "walltime", "wall_time", "get_time", "gettime", "cpu_time", "cputime", "seconds", "::now"}
 
 func isClock(name string) bool {
 	return slices.ContainsFunc(clockEndings, func(ending string) bool {
@@ -173,4 +173,9 @@ func LeavesOrderAlone(name string) bool {
 	return strings.Contains(name, "property::") || slices.ContainsFunc([]string{"device", "selector", "context", "handler", "profiling"}, func(word string) bool {
 		return strings.Contains(strings.ToLower(LastPart(name)), word)
 	})
+}
+
+// StripsQualifiers reports whether a template of the standard library gives its argument in a plainer form.
+func StripsQualifiers(template string) bool {
+	return strings.HasPrefix(template, "remove_") || template == "decay_t"
 }
