@@ -154,7 +154,7 @@ func (e *evaluator) describePointee(object *Object, holder *Place) {
 	if isFortranData(variable) {
 		object.Space, object.Runtime = spaceOf(variable)
 		object.Typed = true
-	} else {
+	} else if !e.fortran {
 		e.describeContainer(object, e.Binder.VarType(variable))
 	}
 }

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"bytes"
 	"hash/maphash"
 	"sync/atomic"
 )
@@ -23,8 +24,9 @@ type Cache struct {
 }
 
 type entry struct {
-	shape string
+	shape []byte
 	tree  tree
+	room  [16]byte // for a short shape, which spares a trip to memory
 }
 
 var cacheSeed = maphash.MakeSeed()
@@ -34,7 +36,7 @@ func (c *Cache) find(s shape) (*atomic.Pointer[entry], *entry) {
 	hash := maphash.Bytes(cacheSeed, s)
 	for probe := range uint64(maxProbes) {
 		slot := &c.slots[(hash+probe)%cacheSlots]
-		if held := slot.Load(); held == nil || held.shape == string(s) {
+		if held := slot.Load(); held == nil || bytes.Equal(held.shape, s) {
 			return slot, held
 		}
 	}
@@ -57,5 +59,7 @@ func (c *Cache) put(s shape, nodes tree) {
 		}
 	}
 	slot, _ := c.find(s)
-	slot.Store(&entry{string(s), nodes})
+	added := &entry{tree: nodes}
+	added.shape = append(added.room[:0], s...)
+	slot.Store(added)
 }

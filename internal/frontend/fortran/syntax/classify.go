@@ -76,9 +76,9 @@ func isAssignment(c *Cursor, first Extent) bool {
 
 func (c *Cursor) statementKeyword() Kind {
 	if first, second := c.Peek()-'a', c.ahead(1)-'a'; first < 26 && second < 26 {
-		third := c.ahead(2)
+		start, _ := startOf(c.Text[c.At:])
 		for _, k := range keywords[first][second] {
-			if (len(k.spelling) < 3 || k.spelling[2] == third || k.spelling[2] == ' ') && c.Keyword(k.spelling) {
+			if start&k.mask == k.start && c.Keyword(k.spelling) {
 				return k.kind
 			}
 		}

@@ -10,6 +10,18 @@ import (
 type keyword struct {
 	spelling string
 	kind     Kind
+	// start holds its first bytes, as startOf gives them, and mask says which those are.
+	start, mask uint32
+}
+
+// startOf packs the first four bytes that are not blanks.
+func startOf[T string | []byte](text T) (start, mask uint32) {
+	for at, shift := 0, 0; at < len(text) && shift < 32; at++ {
+		if text[at] != ' ' {
+			start, mask, shift = start|uint32(text[at])<<shift, mask|0xff<<shift, shift+8
+		}
+	}
+	return start, mask
 }
 
 var typeKeywords = []string{
@@ -64,7 +76,8 @@ var keywords = func() (table [26][26][]keyword) {
 	var all []keyword
 	for kind, list := range spellings {
 		for _, spelling := range list {
-			all = append(all, keyword{spelling, Kind(kind)})
+			start, mask := startOf(spelling)
+			all = append(all, keyword{spelling, Kind(kind), start, mask})
 		}
 	}
 	letters := func(k keyword) int { return len(k.spelling) - strings.Count(k.spelling, " ") }
