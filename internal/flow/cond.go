@@ -76,31 +76,43 @@ func (l *Logic) decide(test int32, no, yes Cond) Cond {
 
 // choose returns "if test then yes else no", from which all other operations follow.
 func (l *Logic) choose(test, yes, no Cond) Cond {
+	cond, isPlain := plainChoice(test, yes, no)
+	if isPlain {
+		return cond
+	}
+	if l.results == nil {
+		l.results = new([256]result)
+	}
 	l.steps = maxSteps
-	if cond := l.combine(test, yes, no); l.steps >= 0 {
+	if cond = l.combine(test, yes, no); l.steps >= 0 {
 		return cond
 	}
 	// The result still lies between its two arms.
 	return l.decide(l.decisions[l.newTest(Unknown)].test, no, yes)
 }
 
+// plainChoice answers most choices with no look at the decisions.
+func plainChoice(test, yes, no Cond) (cond Cond, isPlain bool) {
+	switch {
+	case test == Never:
+		return no, true
+	case test == Always || yes == no && yes != test:
+		return yes, true
+	case yes == test && no == Always:
+		return Always, true
+	case yes == Never && no == test:
+		return Never, true
+	}
+	return test, (yes == Always || yes == test) && (no == Never || no == test)
+}
+
+// combine makes a choice that is not plain.
 func (l *Logic) combine(test, yes, no Cond) Cond {
 	if yes == test {
 		yes = Always
 	}
 	if no == test {
 		no = Never
-	}
-	switch {
-	case test == Always || yes == no:
-		return yes
-	case test == Never:
-		return no
-	case yes == Always && no == Never:
-		return test
-	}
-	if l.results == nil {
-		l.results = new([256]result)
 	}
 	known := &l.results[uint8(mix(test, yes, no))]
 	if known.test == test && known.yes == yes && known.no == no {
@@ -113,9 +125,17 @@ func (l *Logic) combine(test, yes, no Cond) Cond {
 	testNo, testYes := l.split(test, top)
 	yesNo, yesYes := l.split(yes, top)
 	noNo, noYes := l.split(no, top)
-	ifNo, ifYes := l.combine(testNo, yesNo, noNo), l.combine(testYes, yesYes, noYes)
-	if l.steps < 0 {
-		return Never
+	ifNo, isPlain := plainChoice(testNo, yesNo, noNo)
+	if !isPlain {
+		if ifNo = l.combine(testNo, yesNo, noNo); l.steps < 0 {
+			return Never
+		}
+	}
+	ifYes, isPlain := plainChoice(testYes, yesYes, noYes)
+	if !isPlain {
+		if ifYes = l.combine(testYes, yesYes, noYes); l.steps < 0 {
+			return Never
+		}
 	}
 	*known = result{test, yes, no, l.decide(top, ifNo, ifYes)}
 	return known.outcome

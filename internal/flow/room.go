@@ -14,7 +14,8 @@ var (
 	condRoom     room[Cond]
 )
 
-const leastRoomBits = 6
+// What waits to be reused counts as alive in each collection, so the largest arrays are not kept.
+const leastRoomBits, mostRoomBits = 6, 18
 
 // take returns an empty list with room for some items. The room is not cleared.
 func (r *room[T]) take(count int) []T {
@@ -27,7 +28,7 @@ func (r *room[T]) take(count int) []T {
 
 // giveBack ends the use of a list.
 func (r *room[T]) giveBack(list []T) {
-	if cap(list) >= 1<<leastRoomBits {
+	if cap(list) >= 1<<leastRoomBits && cap(list) <= 1<<mostRoomBits {
 		r[bits.Len(uint(cap(list)))-1].Put(new(list[:0]))
 	}
 }
