@@ -18,8 +18,11 @@ type openCopy struct {
 	trace         *flow.Trace
 	index         int
 	dest, source  *flow.Object
-	before, after []*flow.Event
+	before, after stretch
 }
+
+// stretch is a range of a trace's events.
+type stretch struct{ from, to int }
 
 // swapAtInterface judges the copy with an index by what its routine alone does, as a library's must be judged. It returns nil if that seems right.
 func swapAtInterface(binder *link.Binder, trace *flow.Trace, index int) *checks.Finding {
@@ -28,7 +31,7 @@ func swapAtInterface(binder *link.Binder, trace *flow.Trace, index int) *checks.
 	if move.Via != nil || move.Call == nil || move.Other == nil || dest == source || move.Row.TakesSymbol(0) || move.Row.TakesSymbol(1) {
 		return nil
 	}
-	c := &openCopy{move, binder, trace, index, dest, source, trace.Events[:index], trace.Events[index+1:]}
+	c := &openCopy{move, binder, trace, index, dest, source, stretch{0, index}, stretch{index + 1, len(trace.Events)}}
 	warning := func(message string, related []checks.Location) *checks.Finding {
 		return &checks.Finding{Level: checks.Warning, Message: message, Related: related}
 	}
@@ -54,11 +57,18 @@ func swapAtInterface(binder *link.Binder, trace *flow.Trace, index int) *checks.
 }
 
 // usesOf returns the reads and writes of an object by other work than the copy, and what gives it to code out of sight.
-func (c *openCopy) usesOf(object *flow.Object, events []*flow.Event) (uses []*flow.Event) {
-	for _, event := range events {
-		if event.Object() == object && event.Work != c.Work && (event.IsAccess() || event.Kind == flow.Pass) {
-			uses = append(uses, event)
-		}
+func (c *openCopy) usesOf(object *flow.Object, among stretch) []*flow.Event {
+	uses := c.trace.UsesOf(object, among.from, among.to)
+	isOwn := func(use *flow.Event) bool { return use.Work == c.Work }
+	if c.Work == nil || among.from < c.index && c.index < among.to {
+		return slices.DeleteFunc(slices.Clone(uses), isOwn)
+	}
+	// The events of one piece of work lie together.
+	for len(uses) > 0 && isOwn(uses[0]) {
+		uses = uses[1:]
+	}
+	for len(uses) > 0 && isOwn(uses[len(uses)-1]) {
+		uses = uses[:len(uses)-1]
 	}
 	return uses
 }
@@ -91,16 +101,16 @@ func (c *openCopy) readOfPlaceholder() []checks.Location {
 	if _, _, stated := runtimes.DirectionOf(statedKind(c.Event)); stated || !c.trace.MayBeFilled(c.dest, c.index) {
 		return nil
 	}
-	if len(c.usesOf(c.dest, c.after)) > 0 || c.Loop != nil && len(c.usesOf(c.dest, c.trace.Events[c.trace.StartOfLoops(c.index):])) > 0 || !c.startsAsZeros() {
+	if len(c.usesOf(c.dest, c.after)) > 0 || c.Loop != nil && len(c.usesOf(c.dest, stretch{c.trace.StartOfLoops(c.index), c.after.to})) > 0 || !c.startsAsZeros() {
 		return nil
 	}
 	var read *flow.Event
-	for _, use := range c.usesOf(c.source, c.trace.Events) {
+	for _, use := range c.usesOf(c.source, stretch{0, c.after.to}) {
 		switch {
 		case use.Kind == flow.Write && c.source.Site != nil && use.Expr == c.source.Site.Expr:
 		case use.Kind != flow.Read:
 			return nil
-		case use.Work == nil && read == nil && slices.Contains(c.after, use):
+		case use.Work == nil && read == nil && slices.Contains(c.trace.Events[c.after.from:], use):
 			read = use
 		}
 	}
@@ -162,7 +172,7 @@ func (c *openCopy) overwrittenResult() *flow.Event {
 	if result.Kind != flow.Write || !result.TakesRawAddress() || !goTogether(c.trace, result.Work, c.Event) {
 		return nil
 	}
-	if len(c.usesOf(c.source, c.before[slices.Index(c.before, result.Work):])) > 0 {
+	if len(c.usesOf(c.source, stretch{slices.Index(c.trace.Events, result.Work), c.index})) > 0 {
 		return nil
 	}
 	later := c.usesOf(c.source, c.after)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"offlint/internal/ir"
 	"offlint/internal/link"
@@ -200,47 +199,12 @@ func (g *graph) sightOf(unit *ir.Unit) sight {
 	return sees
 }
 
-// findCallees reports whether any of the nodes had other callees before.
-func (g *graph) findCallees(nodes []*node) bool {
-	var changed atomic.Bool
-	inParallel(context.Background(), len(nodes), func(w *worker, index int) {
-		n := nodes[index]
-		w.routines, w.nodes = g.program.AppendCallees(w.routines[:0], n.routine), w.nodes[:0]
-		for _, routine := range w.routines {
-			if callee := g.byName[routine]; callee != nil && w.seen.add(callee) {
-				w.nodes = append(w.nodes, callee)
-			}
-		}
-		for _, callee := range w.nodes {
-			w.seen.remove(callee)
-		}
-		if !slices.Equal(w.nodes, n.callees) {
-			if !slices.Equal(w.nodes, w.callees) {
-				w.callees = slices.Clone(w.nodes)
-			}
-			n.callees = w.callees
-			changed.Store(true)
-		}
-	})
-	return changed.Load()
-}
-
 // derive works out all that follows from the nodes' signs and callees. It must read nothing else of them.
 func (g *graph) derive() {
-	counts := make([]int, len(g.nodes))
 	for _, n := range g.nodes {
-		for _, callee := range n.callees {
-			counts[callee.number]++
-		}
+		n.derived = derived{}
 	}
-	for _, n := range g.nodes {
-		n.callers, n.derived = slices.Grow(n.callers[:0], counts[n.number]), derived{}
-	}
-	for _, n := range g.nodes {
-		for _, callee := range n.callees {
-			callee.callers = append(callee.callers, n)
-		}
-	}
+	g.findCallers()
 	for _, n := range closure(g.where(func(n *node) bool { return n.offloads }), callersOf) {
 		n.active = true
 	}
@@ -310,8 +274,12 @@ func closure(start []*node, next func(*node) []*node) []*node {
 		}
 	}
 	add(start)
+	var last []*node
 	for index := 0; index < len(found); index++ {
-		add(next(found[index]))
+		if nodes := next(found[index]); len(nodes) > 0 && !isSameList(nodes, last) {
+			last = nodes
+			add(nodes)
+		}
 	}
 	return found
 }

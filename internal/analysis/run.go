@@ -109,8 +109,6 @@ type worker struct {
 	routines []*ir.Routine
 	nodes    []*node
 	seen     nodeSet
-	// callees are those of the last routine. The next shares them if it can, as many that call one method do.
-	callees []*node
 }
 
 // analyseAll runs the later checks too as it goes, so that they are spread over the workers and what they hold is soon let go.

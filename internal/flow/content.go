@@ -14,7 +14,11 @@ func (t *Trace) MayBeFilled(object *Object, index int) bool {
 	}
 	allocated := object.Kind == Own
 	own := t.Events[index].Work
-	return slices.ContainsFunc(t.Events[:t.EndOfLoops(index)], func(event *Event) bool {
+	start, end := 0, t.EndOfLoops(index)
+	if !allocated && !object.carved {
+		start = min(end, t.usesOf(object).first)
+	}
+	return slices.ContainsFunc(t.Events[start:end], func(event *Event) bool {
 		if event.Object() != object {
 			return event.Kind == Hidden && allocated && object.Escapes || object.carved && event.Kind == Move && event.Other == nil // a fill of its arena
 		}

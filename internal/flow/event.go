@@ -274,6 +274,7 @@ type Trace struct {
 	Returns          Cond
 	beats, recurring []beat
 	called           []calledWhen
+	uses             useIndex
 	switched         []*Place
 	DefaultKinds
 

@@ -15,7 +15,7 @@ var (
 )
 
 // What waits to be reused counts as alive in each collection, so the largest arrays are not kept.
-const leastRoomBits, mostRoomBits = 6, 18
+const leastRoomBits, mostRoomBits = 6, 20
 
 // take returns an empty list with room for some items. The room is not cleared.
 func (r *room[T]) take(count int) []T {

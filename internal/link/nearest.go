@@ -20,8 +20,12 @@ func (f *file) distance(to *file) int {
 	if f == to {
 		return 0
 	}
-	common := f.folder.commonWith(to.folder)
-	return sameFolder + maxSteps*min(f.folder.depth-common.depth, maxSteps-1) + min(to.folder.depth-common.depth, maxSteps-1)
+	return f.folder.distance(to.folder)
+}
+
+func (f *folder) distance(to *folder) int {
+	common := f.commonWith(to)
+	return sameFolder + maxSteps*min(f.depth-common.depth, maxSteps-1) + min(to.depth-common.depth, maxSteps-1)
 }
 
 // folder is one of a program's tree of folders.
@@ -31,6 +35,8 @@ type folder struct {
 	depth  int
 	// holdsMain says that it, or a folder below it, has a main program.
 	holdsMain bool
+	// isKept says that it is its program's one folder with its path.
+	isKept bool
 }
 
 // folderOf returns the folder of a path. One that the program lacks is made, and kept only while the program is being built.
@@ -38,7 +44,7 @@ func (p *Program) folderOf(path string, keep bool) *folder {
 	path, _ = filepath.Split(path)
 	found := p.folders[path]
 	if found == nil {
-		if found = (&folder{path: path}); path != "" {
+		if found = (&folder{path: path, isKept: keep}); path != "" {
 			found.parent = p.folderOf(path[:len(path)-1], keep)
 			found.depth = found.parent.depth + 1
 		}
@@ -50,7 +56,7 @@ func (p *Program) folderOf(path string, keep bool) *folder {
 }
 
 func (f *folder) commonWith(other *folder) *folder {
-	for f != other && (f.depth != other.depth || f.path != other.path) {
+	for f != other && (f.isKept && other.isKept || f.path != other.path) {
 		if f.depth > other.depth {
 			f = f.parent
 		} else {

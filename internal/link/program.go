@@ -35,6 +35,8 @@ type Program struct {
 	routines table[definition]
 	aliases  table[alias]
 	holdings table[alias]
+	// headerOwners leads from a header to the numbers of the includers that share its name, as solver.cpp does that of solver.h.
+	headerOwners map[*source.File][]int32
 	// operatorClasses have an operator() or operator[].
 	operatorClasses []ir.NameKey
 
@@ -72,8 +74,6 @@ type file struct {
 	primary   bool
 	hasMain   bool
 	includers []*file
-	// ownHeaders are those that share its name, as solver.h does that of solver.cpp.
-	ownHeaders []*source.File
 
 	aboveOnce sync.Once
 	above     fileSet // the readings of its file, and all that include one
@@ -90,9 +90,11 @@ type file struct {
 
 // definition and alias hold what is needed to pass them over, since in a tree of many copies most are.
 type definition struct {
-	routine *ir.Routine
-	file    int32
-	linkage linkage
+	routine   *ir.Routine
+	folder    *folder
+	file      int32
+	linkage   linkage
+	inFortran bool
 	// qualified is equal for definitions of one name in one class or namespace.
 	qualified uint64
 }
@@ -134,10 +136,11 @@ func operatorsKey(class ir.NameKey) ir.NameKey { return ^class }
 func New(units, alternates []*ir.Unit, model ir.Marks) *Program {
 	p := &Program{
 		units: units, alternates: alternates, model: model,
-		fileOf:  make(map[*ir.Unit]*file, len(units)+len(alternates)),
-		folders: map[string]*folder{},
-		modules: map[string][]*ir.Scope{},
-		shared:  map[sharedQuery]*ir.Variable{},
+		fileOf:       make(map[*ir.Unit]*file, len(units)+len(alternates)),
+		headerOwners: map[*source.File][]int32{},
+		folders:      map[string]*folder{},
+		modules:      map[string][]*ir.Scope{},
+		shared:       map[sharedQuery]*ir.Variable{},
 	}
 	p.readings, p.statics, p.leadsToOperator = sync.OnceValue(p.groupReadings), sync.OnceValue(p.indexStatics), sync.OnceValue(p.findOperatorLeads)
 	p.commons = sync.OnceValue(p.indexCommons)
@@ -153,6 +156,9 @@ func New(units, alternates []*ir.Unit, model ir.Marks) *Program {
 		for _, unit := range f.unit.Includes {
 			header := p.add(unit)
 			header.includers = append(header.includers, f)
+			if stem(unit.File.Path) == stem(f.unit.File.Path) {
+				p.headerOwners[unit.File] = append(p.headerOwners[unit.File], f.number)
+			}
 		}
 		routines += len(f.unit.Routines)
 		aliases += len(f.unit.Aliases)
@@ -193,7 +199,7 @@ func (p *Program) Model() ir.Marks { return p.model }
 func (p *Program) Shed() {
 	p.specifics, p.bodies.byRoutine = nil, nil
 	for _, f := range p.files {
-		*f = file{unit: f.unit, number: f.number, folder: f.folder, primary: f.primary, hasMain: f.hasMain, includers: f.includers, ownHeaders: f.ownHeaders}
+		*f = file{unit: f.unit, number: f.number, folder: f.folder, primary: f.primary, hasMain: f.hasMain, includers: f.includers}
 	}
 }
 
@@ -212,11 +218,6 @@ func (p *Program) add(unit *ir.Unit) *file {
 
 func newFile(unit *ir.Unit, in *folder) *file {
 	f := &file{unit: unit, folder: in}
-	for _, header := range unit.Includes {
-		if stem(header.File.Path) == stem(unit.File.Path) {
-			f.ownHeaders = append(f.ownHeaders, header.File)
-		}
-	}
 	for _, r := range unit.Routines {
 		f.hasMain = f.hasMain || r.Traits.Has(ir.Main)
 	}
@@ -247,7 +248,7 @@ func (p *Program) index(f *file) {
 	}
 	for _, r := range f.unit.Routines {
 		if !r.Traits.Has(ir.Main) {
-			p.indexRoutine(definition{r, f.number, linkageOf(r), maphash.Comparable(nameSeed, [2]string{ownerName(r), r.Name})})
+			p.indexRoutine(definition{r, f.folder, f.number, linkageOf(r), f.unit.Language == ir.Fortran, maphash.Comparable(nameSeed, [2]string{ownerName(r), r.Name})})
 		}
 	}
 }

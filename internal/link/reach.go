@@ -49,29 +49,29 @@ func (p *Program) reachableFromCpp(from *file, key ir.NameKey) []*ir.Routine {
 			routines = append(routines, d.routine)
 		}
 	}
-	anyInSight, anyByHeader := len(routines) > 0, false
-	rivals := rivalry{from: from}
+	anyInSight := len(routines) > 0
 	declarers := sync.OnceValue(func() []*source.File { return from.view().declarersOf(key) })
-	for _, d := range definitions {
-		related := circle.related.has(d.file)
-		if d.linkage == fromNowhere || d.linkage == fromRelated && !related || circle.inSight.has(d.file) {
-			continue
-		}
-		switch r, to := d.routine, p.files[d.file]; {
-		case !from.linksWith(to):
-		case to.unit.Language == ir.Fortran:
-			if label := linkName(r); ir.KeyOf(label) == key {
-				rivals.enter(labelGroup(label), r, to)
-			}
-		case d.linkage == fromRelated && isMember(r) && key == ir.KeyOf(r.Name) && !mayImplement(r, to, declarers()):
-		case related && from.view().hasHeaderOf(to):
-			routines, anyByHeader = appendReading(routines, r), true
-		case related || !anyInSight || from.folder.path == to.folder.path:
-			rivals.enter(rivalGroup{d.qualified, related}, r, to)
+	mayReach := func(d *definition) bool {
+		return d.linkage != fromNowhere && (d.linkage != fromRelated || circle.related.has(d.file)) && !circle.inSight.has(d.file) && from.linksWith(p.files[d.file]) &&
+			(d.linkage != fromRelated || !isMember(d.routine) || key != ir.KeyOf(d.routine.Name) || mayImplement(d.routine, p.files[d.file], declarers()))
+	}
+	rivals := rivalry{from: from}
+	for i := range definitions {
+		if d := &definitions[i]; circle.byHeader.has(d.file) && mayReach(d) {
+			routines, rivals.dropsCrowds = appendReading(routines, d.routine), true
 		}
 	}
-	if anyByHeader {
-		rivals.dropCrowds()
+	for i := range definitions {
+		d := &definitions[i]
+		switch to, related := p.files[d.file], circle.related.has(d.file); {
+		case rivals.isLost(rivalGroup{d.qualified, related}, d.folder) && !d.inFortran, circle.byHeader.has(d.file), !mayReach(d):
+		case d.inFortran:
+			if label := linkName(d.routine); ir.KeyOf(label) == key {
+				rivals.enter(labelGroup(label), d.routine, to)
+			}
+		case related || !anyInSight || from.folder.path == to.folder.path:
+			rivals.enter(rivalGroup{d.qualified, related}, d.routine, to)
+		}
 	}
 	return rivals.appendWinners(routines)
 }
@@ -94,20 +94,24 @@ func mayImplement(member *ir.Routine, in *file, declarers []*source.File) bool {
 
 // circle is the files around a C++ file.
 type circle struct {
-	inSight fileSet
-	related fileSet // they are, or they include, some reading of a file in sight
+	inSight  fileSet
+	related  fileSet // they are, or they include, some reading of a file in sight
+	byHeader fileSet // a file in sight is their own header
 }
 
 func (p *Program) circleOf(f *file) *circle {
 	f.circleOnce.Do(func() {
 		words := len(p.files)/64 + 1
-		f.circle = circle{make(fileSet, words), make(fileSet, words)}
+		f.circle = circle{make(fileSet, words), make(fileSet, words), make(fileSet, words)}
 		for _, unit := range f.view().units {
 			if seen := p.fileOf[unit]; seen != nil {
 				f.circle.inSight.add(seen.number)
 			}
 			if readings := p.readings()[unit.File]; len(readings) > 0 {
 				f.circle.relate(readings)
+			}
+			for _, owner := range p.headerOwners[unit.File] {
+				f.circle.byHeader.add(owner)
 			}
 		}
 	})
@@ -142,10 +146,6 @@ func (s fileSet) addWithIncluders(files []*file) {
 	}
 }
 
-func (s *sight) hasHeaderOf(f *file) bool {
-	return slices.ContainsFunc(f.ownHeaders, func(header *source.File) bool { return s.files[header] })
-}
-
 func stem(path string) string {
 	name, _, _ := strings.Cut(filepath.Base(path), ".")
 	return name
@@ -178,7 +178,9 @@ type rivalry struct {
 	from    *file
 	groups  []rivals
 	indexOf map[rivalGroup]int // of all but the first, which is most often alone
-	last    int                // the group that was entered last, as the next most often is
+	// dropsCrowds leaves out the groups with more than maxTies winners.
+	dropsCrowds bool
+	last        int // the group that was entered last, as the next most often is
 }
 
 type rivals struct {
@@ -205,20 +207,28 @@ func (r *rivalry) enter(group rivalGroup, routine *ir.Routine, in *file) {
 			return len(r.groups) - 1
 		})
 	}
-	if rivals := &r.groups[r.last]; len(rivals.items) == 0 || rivals.rank > sameFolder || in.folder.path == r.from.folder.path {
-		rivals.offer(routine, r.from.distance(in))
+	r.groups[r.last].offer(routine, r.from.distance(in))
+}
+
+// isLost reports whether the last group is one that a definition in some folder cannot change.
+func (r *rivalry) isLost(group rivalGroup, in *folder) bool {
+	if len(r.groups) == 0 || r.groups[r.last].group != group {
+		return false
 	}
+	rivals := &r.groups[r.last]
+	return rivals.rank <= sameFolder && in.path != r.from.folder.path || r.drops(rivals) && r.from.folder.distance(in) >= rivals.rank
 }
 
 // maxTies is the number of equally near definitions past which they are taken for those of other programs.
 const maxTies = 32
 
-func (r *rivalry) dropCrowds() {
-	r.groups = slices.DeleteFunc(r.groups, func(g rivals) bool { return len(g.items) > maxTies })
-}
+func (r *rivalry) drops(group *rivals) bool { return r.dropsCrowds && len(group.items) > maxTies }
 
 func (r *rivalry) appendWinners(routines []*ir.Routine) []*ir.Routine {
 	for _, group := range r.groups {
+		if r.drops(&group) {
+			continue
+		}
 		for _, winner := range group.items {
 			routines = appendReading(routines, winner)
 		}

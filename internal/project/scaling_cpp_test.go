@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 
 	"offlint/internal/project/config"
@@ -138,7 +140,14 @@ func benchmarkFiles(b *testing.B, files sourceFiles) {
 		}
 	}
 	b.ReportAllocs()
+	var spent int64
 	for b.Loop() {
+		// Two collections empty the pools, which a real run starts without.
+		b.StopTimer()
+		runtime.GC()
+		runtime.GC()
+		b.StartTimer()
+		spent -= processorTime()
 		w, err := Open(discover.Root{Folder: root}, config.Overrides{})
 		if err != nil {
 			b.Fatal(err)
@@ -146,5 +155,14 @@ func benchmarkFiles(b *testing.B, files sourceFiles) {
 		if _, err := w.Check(b.Context(), Request{Last: true}); err != nil {
 			b.Fatal(err)
 		}
+		spent += processorTime()
 	}
+	b.ReportMetric(float64(spent)/float64(b.N), "cpu-ns/op")
+}
+
+// processorTime is in nanoseconds. Unlike the clock, it hardly depends on what else the machine runs.
+func processorTime() int64 {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+	return usage.Utime.Nano() + usage.Stime.Nano()
 }

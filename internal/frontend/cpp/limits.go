@@ -10,7 +10,7 @@ const (
 	// maxDeclarations bounds those of a file outside its functions' bodies, definitions and members included.
 	maxDeclarations = 100_000
 	maxDefinitions  = 25_000
-	// maxPhraseWords bounds one expression or declarator, apart from the lambdas and tables in it.
+	// maxPhraseWords bounds one expression or declarator, apart from the lambdas, tables and phrases in it.
 	maxPhraseWords = 50_000
 	// A braced list of more tokens than maxListTokens is a table, of which only the names are read.
 	maxListTokens = 1024

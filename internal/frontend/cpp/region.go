@@ -81,6 +81,9 @@ func (r *reader) definedRecord(s specifiers) *ir.Record {
 	if !s.name.empty() {
 		r.declare(record.Name, record)
 	}
+	if o.isPastLimit() {
+		r.fail(reasonDeclarations)
+	}
 	if len(o.gaps) > 0 {
 		r.fail(o.gaps[0].Reason)
 	}
