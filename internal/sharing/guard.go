@@ -11,6 +11,10 @@ import (
 type test struct {
 	picks   axes // only one iteration or thread along these may pass
 	selects axes // some pass by an equality, as in a colouring
+	// alone holds the picks that owe nothing to another axis, unlike those of i == j.
+	alone axes
+	// A thread's quotient and its remainder, such as its warp and its lane, pick it together.
+	byQuotient, byRemainder axes
 	// few is set where only so many of the first threads pass.
 	few int64
 	// mayFitGroup says that the test compares a thread's number in its group with a size
@@ -44,14 +48,15 @@ func (t test) and(o test) test {
 	if t.few == 0 || o.few != 0 && o.few < t.few {
 		t.few = o.few
 	}
-	t.picks |= o.picks | t.over.closedBy(o.under) | t.under.closedBy(o.over)
+	t.alone, t.byQuotient, t.byRemainder = t.alone|o.alone, t.byQuotient|o.byQuotient, t.byRemainder|o.byRemainder
+	t.picks |= o.picks | t.byQuotient&t.byRemainder | t.over.closedBy(o.under) | t.under.closedBy(o.over)
 	t.selects, t.mayFitGroup = t.selects|o.selects, t.mayFitGroup || o.mayFitGroup
 	t.over, t.under = cmp.Or(t.over, o.over), cmp.Or(t.under, o.under)
 	return t
 }
 
 func (t test) or(o test) test {
-	return test{picks: t.picks & o.picks, selects: t.selects | o.selects}
+	return test{picks: t.picks & o.picks, alone: t.alone & o.alone, selects: t.selects | o.selects}
 }
 
 // guard is a condition that code depends on.
@@ -86,7 +91,9 @@ func bit(b bool) int {
 	return 0
 }
 
-func equality(of variation) test { return test{picks: of.exact, selects: of.may()} }
+func equality(of variation) test {
+	return test{picks: of.exact, alone: of.exact, selects: of.may(), byQuotient: of.quotient, byRemainder: of.remainder}
+}
 
 func (w *walker) condition(of variation, ifFalse, ifTrue test) value {
 	of, chosen := of.folded()
@@ -103,11 +110,15 @@ func (w *walker) compare(op ir.Op, x, y value) value {
 	if (op == ir.Less || op == ir.LessEqual) && w.isSettledByGroup(op, difference) {
 		return w.condition(variation{}, test{}, test{})
 	}
+	equal := equality(of)
+	if x.variation().exact&^inSequence != 0 && y.variation().exact&^inSequence != 0 {
+		equal.alone = 0
+	}
 	switch op {
 	case ir.Equal:
-		return w.condition(of, test{selects: of.remainder}, equality(of))
+		return w.condition(of, test{selects: of.remainder}, equal)
 	case ir.NotEqual:
-		return w.condition(of, equality(of), test{selects: of.remainder})
+		return w.condition(of, equal, test{selects: of.remainder})
 	case ir.Less:
 		return w.condition(of, w.below(y, x, 1), w.below(x, y, 0))
 	case ir.LessEqual:
@@ -137,7 +148,7 @@ func (w *walker) below(x, y value, slack int64) test {
 	limit, isConstant := y.asConstant()
 	of := x.variation()
 	if edge := edgeOf(x.minus(y.polynomial), slack); edge != 0 {
-		return test{picks: edge}
+		return test{picks: edge, alone: edge}
 	}
 	if !isConstant || of.exact == 0 {
 		local := of.surely&threadAxes != 0 && of.surely&groupAxes == 0

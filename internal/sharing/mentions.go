@@ -258,16 +258,32 @@ func (a *analysis) around(v *ir.Variable, d *ir.Directive) (before, inside, afte
 func (a *analysis) neededAfter(v *ir.Variable, d *ir.Directive) *ir.Name {
 	_, inside, after := a.around(v, d)
 	var hidden ir.Stmt
-	for _, m := range after {
+	for at, m := range after {
 		switch {
 		case hidden != nil && m.at.find(hidden) != nil || m.at.excludes(inside[0].at):
 		case m.use == hides:
 			hidden = m.at.stmt
-		case m.use == reads || m.use == updates:
+		case (m.use == reads || m.use == updates) && !followsEarlierPass(m, after[at+1:], inside[0].at):
 			return m.name
 		default:
 			return nil
 		}
 	}
 	return nil
+}
+
+// followsEarlierPass reports whether a read is in a branch of a later loop that also sets the variable, for its next pass.
+func followsEarlierPass(read mention, later []mention, from *nesting) bool {
+	inBranch := false
+	for n := read.at; n != nil && from.find(n.stmt) == nil; n = n.outer {
+		switch n.stmt.(type) {
+		case *ir.If, *ir.Switch:
+			inBranch = true
+		case *ir.Loop:
+			if inBranch && slices.ContainsFunc(later, func(m mention) bool { return m.use == writes && m.at.find(n.stmt) != nil }) {
+				return true
+			}
+		}
+	}
+	return false
 }

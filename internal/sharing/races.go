@@ -55,7 +55,7 @@ const (
 func (w *walker) meets(x *Access, axis *Axis) meeting {
 	of, passed, along := x.variation(), x.passed(), axis.bit
 	picked := passed.picks &^ of.may()
-	if w.grid == nil && bits.OnesCount32(uint32(picked&^inSequence)) == 2 {
+	if w.grid == nil && bits.OnesCount32(uint32(picked&^inSequence)) == 2 && picked&passed.alone&^inSequence == 0 {
 		picked &= picked - 1 // i == j leaves a diagonal
 	}
 	switch {
@@ -115,6 +115,7 @@ func (w *walker) judge(x *Access, before, after []*Access) *Axis {
 		meets := w.meets(x, axis)
 		switch {
 		case meets == apart || meets == always && slices.ContainsFunc(before, func(earlier *Access) bool { return w.starts(earlier, x, axis) }):
+		case meets == always && slices.ContainsFunc(slices.Concat(before, after), func(other *Access) bool { return startsInFirstPass(other, x, axis) }):
 		case x.Operator != NoOperator:
 			if w.accumulatesAlong(x, axis, meets) {
 				racing, binned = append(racing, axis), binned || meets != always
@@ -163,6 +164,12 @@ func (w *walker) starts(earlier, x *Access, axis *Axis) bool {
 		return false
 	}
 	return earlier.passed().picks&axis.bit == 0 && !earlier.excludes(&x.context) && (w.grid == nil || earlier.phase == x.phase)
+}
+
+// startsInFirstPass reports whether one pass of an inner loop sets a place, and the others go on from there in the other branch.
+func startsInFirstPass(start, x *Access, axis *Axis) bool {
+	return start.Write && start.Operator == NoOperator && x.Operator != NoOperator && start.within(axis) && start.variation().may()&axis.bit == 0 &&
+		!differ(start, x) && start.excludes(&x.context) && start.conditional().may()&inSequence != 0
 }
 
 // differ reports whether two accesses have a subscript that is apart by a constant.
