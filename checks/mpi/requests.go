@@ -36,7 +36,8 @@ type requests struct {
 	*layout
 	pass        *checks.Pass
 	operations  []*operation
-	completions []use // so far
+	completions []use                 // so far
+	passed      map[*flow.Object]bool // made when it is first needed
 }
 
 // newRequests returns nil for a trace that has no calls with these traits.
@@ -215,7 +216,15 @@ func (r *requests) memberStrays(field *ir.Variable) (strays bool) {
 }
 
 func (r *requests) isPassed(object *flow.Object) bool {
-	return slices.ContainsFunc(r.trace.Events, func(event *flow.Event) bool { return event.Kind == flow.Pass && event.Object() == object })
+	if r.passed == nil {
+		r.passed = map[*flow.Object]bool{}
+		for _, event := range r.trace.Events {
+			if event.Kind == flow.Pass {
+				r.passed[event.Object()] = true
+			}
+		}
+	}
+	return r.passed[object]
 }
 
 // isInSight reports whether every call that could complete an operation is in the trace.

@@ -30,19 +30,25 @@ func checkUnknownKinds(pass *checks.Pass, trace *flow.Trace) {
 			}
 		}
 	}
-	support := func(c claim) (count int) {
-		for _, other := range claims {
-			if other.kind == c.kind && other.width() == c.width() {
-				count++
-			}
+	type sized struct {
+		kind  string
+		width int
+	}
+	// firsts holds, for each kind, the place of the first claim of each width.
+	counts, firsts := map[sized]int{}, map[string][]int{}
+	support := func(c claim) int { return counts[sized{c.kind, c.width()}] }
+	for position, c := range claims {
+		if support(c) == 0 {
+			firsts[c.kind] = append(firsts[c.kind], position)
 		}
-		return count
+		counts[sized{c.kind, c.width()}]++
 	}
 	for position, c := range claims {
-		rival := slices.IndexFunc(claims, func(other claim) bool { return other.kind == c.kind && other.width() != c.width() })
-		if rival < 0 || c.choosesByKind() {
+		index := slices.IndexFunc(firsts[c.kind], func(first int) bool { return claims[first].width() != c.width() })
+		if index < 0 || c.choosesByKind() {
 			continue
 		}
+		rival := firsts[c.kind][index]
 		// The rarer width is blamed, or else the later one.
 		other := claims[rival]
 		if support(c) < support(other) || support(c) == support(other) && rival < position {

@@ -79,6 +79,7 @@ func (w *walker) record(expr ir.Expr, p *place, write bool) *Access {
 	}
 	if w.accesses[p.storage] == nil {
 		w.storages = append(w.storages, p.storage)
+		w.byRoot.Set(p.root, append(w.byRoot.Get(p.root), p.storage))
 	}
 	w.recorded++
 	x := &Access{Expr: expr, Call: w.frame.entry, Write: write, place: p, context: w.context, lane: w.lane, order: w.recorded}

@@ -46,10 +46,10 @@ func (w *walker) findLosses() {
 		return
 	}
 	// A scalar that no clause names is firstprivate.
-	var seen []*ir.Variable
+	seen := map[*ir.Variable]bool{}
 	for _, c := range w.changes {
-		if v := c.variable; !slices.Contains(seen, v) {
-			if seen = append(seen, v); w.isPrivateByDefault(v) {
+		if v := c.variable; !seen[v] {
+			if seen[v] = true; w.isPrivateByDefault(v) {
 				w.checkResult(Loss{Unit: w.routine.Unit(), Directive: region}, v)
 			}
 		}

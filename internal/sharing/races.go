@@ -201,7 +201,7 @@ func (w *walker) accumulatesAlong(x *Access, axis *Axis, meets meeting) bool {
 
 // laterOverlapping returns the later reads of a record that a write is to a member of, and of the members of one that it is to.
 func (w *walker) laterOverlapping(x *Access) (reads []*Access) {
-	for _, s := range w.storages {
+	for _, s := range w.byRoot.Get(x.root) {
 		if !s.holds(x.storage) && !x.holds(s) {
 			continue
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"offlint/internal/ir"
+	"offlint/internal/lookup"
 	"offlint/internal/source"
 )
 
@@ -34,6 +35,7 @@ type walker struct {
 
 	stored   map[storage]bool
 	storages []storage
+	byRoot   lookup.ByPointer[ir.Variable, []storage]
 	accesses map[storage][]*Access
 	privates []privateItem
 	barriers []*barrier

@@ -75,10 +75,12 @@ type tracker struct {
 	report Report
 	data   lookup.ByPointer[flow.Object, *data]
 	// known holds the data of which there may be something to forget.
-	known    []*data
-	pending  []*work
-	works    lookup.ByPointer[flow.Event, *work]
-	reported map[reportKey]bool
+	known []*data
+	// sheltered holds the locals that were taken off that list, since few calls can reach them.
+	sheltered []*data
+	pending   []*work
+	works     lookup.ByPointer[flow.Event, *work]
+	reported  map[reportKey]bool
 	// commands holds the events of the work that has started.
 	commands map[*flow.Object]bool
 	// freedFrom gives the last deallocation through each descriptor.

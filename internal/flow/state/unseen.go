@@ -91,6 +91,9 @@ func (t *tracker) hide(event *flow.Event) {
 	t.finish(when, func(w *work) bool {
 		return w.event.Runtime != runtimes.MPI && (!event.OnlySelects() || !isCUDA(w.event.Runtime))
 	})
+	if event.Upsets.Has(flow.CurrentDevice | flow.AllData) {
+		t.recallSheltered()
+	}
 	for _, d := range t.known {
 		if event.Upsets.Has(flow.CurrentDevice) {
 			d.changeDevice()
@@ -99,7 +102,10 @@ func (t *tracker) hide(event *flow.Event) {
 		switch {
 		case event.Upsets.Has(flow.AllData) && (event.Via == nil || d.past != inSight || len(d.mappings) > 0):
 			t.forget(d, when)
-		case d.local && (!d.lent || !event.Upsets.Has(flow.NamedData)) || !event.Reaches(d.object):
+		case d.local && !d.lent:
+			d.isKnown, t.sheltered = false, append(t.sheltered, d)
+			continue
+		case d.local && !event.Upsets.Has(flow.NamedData) || !event.Reaches(d.object):
 			continue
 		case isFortranDummy(d.object) && !d.lent:
 			t.forgetUses(d.object)
@@ -120,6 +126,13 @@ func (d *data) changeDevice() {
 	}
 }
 
+func (t *tracker) recallSheltered() {
+	for _, d := range t.sheltered {
+		t.dataOf(d.object)
+	}
+	t.sheltered = t.sheltered[:0]
+}
+
 // selectByClause applies a device clause that names another device than the last one did.
 func (t *tracker) selectByClause(event *flow.Event) {
 	if event.SetsDevice() {
@@ -130,6 +143,7 @@ func (t *tracker) selectByClause(event *flow.Event) {
 	if t.device = event.Other; !counts && (!isKnown || distance == 0) {
 		return
 	}
+	t.recallSheltered()
 	for _, d := range t.known {
 		d.changeDevice()
 	}
