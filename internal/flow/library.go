@@ -3,6 +3,7 @@ package flow
 import (
 	"slices"
 
+	"offlint/internal/ir"
 	"offlint/internal/runtimes"
 )
 
@@ -58,9 +59,12 @@ func (c *runtimeCall) libraryStream() *Value {
 	return streamOf(queueOf(c.load(c.streamSlot())))
 }
 
-// mayStayOnHost reports whether a call may start no work: it may only ask how much room it needs, or have a generator for the host.
-func (c *runtimeCall) mayStayOnHost() bool {
+// mayDifferFromRow reports whether a call may be one that works in place, only asks how much room it needs, or has a generator for the host.
+func (c *runtimeCall) mayDifferFromRow() bool {
+	const resultPosition = 3
 	switch {
+	case c.row.NeedsStorage() && len(c.args) > resultPosition && c.Binder.TypeOf(c.args[resultPosition].expr).Kind != ir.Pointer:
+		return true
 	case c.row.NeedsStorage():
 		return c.narrow(c.dataOf(c.args[0].operand), c.when).Any(func(room *Value) bool { return !isOnDevice(room) })
 	case c.row.TakesGenerator():

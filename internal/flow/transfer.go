@@ -14,7 +14,7 @@ func (c *runtimeCall) use() *Value {
 		c.hide(c.site)
 		return Unknown
 	}
-	if c.mayStayOnHost() {
+	if c.mayDifferFromRow() {
 		c.unreadCall(c.site, nil, c.args)
 		return Unknown
 	}
