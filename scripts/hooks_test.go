@@ -21,7 +21,7 @@ func TestHooksSelectEverySuffix(t *testing.T) {
 	if pattern == nil {
 		t.Fatal("the hooks do not select the names without a suffix and a case-blind list of suffixes")
 	}
-	got := slices.Sorted(strings.SplitSeq("."+strings.ReplaceAll(pattern[1], "|", "|."), "|"))
+	got := slices.Sorted(strings.SplitSeq("."+strings.NewReplacer("|", "|.", `\`, "").Replace(pattern[1]), "|"))
 	if want := slices.Sorted(maps.Keys(discover.DefaultSuffixes())); !slices.Equal(got, want) {
 		t.Errorf("the hooks select\n%v\nbut offlint reads\n%v", got, want)
 	}
