@@ -44,12 +44,7 @@ func (u use) isMeasured(arg *flow.MPIArg) bool {
 
 // isReshapedByAssignment reports whether an allocatable takes the shape of a constructor or of a function's result.
 func (u use) isReshapedByAssignment(array *ir.Variable) bool {
-	l := u.layout()
-	return slices.ContainsFunc(l.Mentions(array), func(name *ir.Name) bool {
-		assign, isAssign := l.Parent(name).(*ir.Assign)
-		if !isAssign || assign.Target != ir.Expr(name) {
-			return false
-		}
+	return slices.ContainsFunc(u.layout().Assignments[array], func(assign *ir.Assign) bool {
 		switch assign.Value.(type) {
 		case *ir.Opaque, *ir.Call:
 			return !u.pass.Binder.TypeOf(assign.Value).IsBuiltIn()

@@ -6,6 +6,8 @@ import "offlint/internal/source"
 type Layout struct {
 	Calls      map[source.Span]*Call
 	DeclaredBy map[*Variable]Syntax
+	// Assignments are those to each variable as a whole, in order.
+	Assignments map[*Variable][]*Assign
 	// JumpsBack says that the body has labels which may make loops that are none in the IR.
 	JumpsBack bool
 
@@ -18,13 +20,17 @@ type Layout struct {
 
 // LayoutOf indexes a body.
 func LayoutOf(body *Block) *Layout {
-	l := &Layout{Calls: map[source.Span]*Call{}, DeclaredBy: map[*Variable]Syntax{}, body: body}
+	l := &Layout{Calls: map[source.Span]*Call{}, DeclaredBy: map[*Variable]Syntax{}, Assignments: map[*Variable][]*Assign{}, body: body}
 	labels := map[string]bool{}
 	Inspect(body, func(node Syntax) bool {
 		l.nodes++
 		switch x := node.(type) {
 		case *Call:
 			l.Calls[x.Span] = x
+		case *Assign:
+			if name, isName := x.Target.(*Name); isName {
+				l.Assignments[name.Var] = append(l.Assignments[name.Var], x)
+			}
 		case *Declare:
 			for _, item := range x.Items {
 				l.DeclaredBy[item.Var] = x

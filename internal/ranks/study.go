@@ -8,6 +8,7 @@ package ranks
 
 import (
 	"slices"
+	"sync"
 
 	"offlint/internal/flow"
 	"offlint/internal/ir"
@@ -102,10 +103,25 @@ func mayHoldRank(value *flow.Value) bool {
 	})
 }
 
+// marks are what one search has been to.
+type marks struct {
+	conds  lookup.ByNumber[flow.Cond, bool]
+	values lookup.ByPointer[flow.Value, bool]
+	scoped lookup.Table[valueKey, bool]
+}
+
+var spareMarks = sync.Pool{New: func() any { return new(marks) }}
+
+func (m *marks) release() {
+	lookup.Clear(&m.conds, &m.values, &m.scoped)
+	spareMarks.Put(m)
+}
+
 // findSubjects lists the values through which the ranks' calls may differ: the tests that they rest on, and some arguments.
 func (s *Study) findSubjects() {
-	var walked lookup.ByNumber[flow.Cond, bool]
-	var listed lookup.ByPointer[flow.Value, bool]
+	seen := spareMarks.Get().(*marks)
+	defer seen.release()
+	walked, listed := &seen.conds, &seen.values
 	var addValue func(*flow.Value)
 	var addCond func(flow.Cond)
 	addValue = func(value *flow.Value) {
@@ -152,9 +168,9 @@ type Job struct {
 	startup flow.Startup
 	// bases are the communicators whose ranks are told apart.
 	bases []Base
-	// searched and comms keep the work on the settings of variables linear.
-	searched lookup.Table[valueKey, bool]
-	comms    map[valueKey]commName
+	// seen and comms keep the work on the settings of variables linear. The first lasts only while the bases are found.
+	seen  *marks
+	comms map[valueKey]commName
 }
 
 // Base is a communicator whose ranks a routine tells apart.
@@ -168,7 +184,8 @@ type Base struct {
 
 // In completes a study. It returns nil if no value turns out to hold a rank.
 func (s *Study) In(startup flow.Startup) *Job {
-	job := &Job{Study: s, startup: startup, comms: map[valueKey]commName{}}
+	job := &Job{Study: s, startup: startup, seen: spareMarks.Get().(*marks), comms: map[valueKey]commName{}}
+	defer job.seen.release()
 	for _, subject := range s.subjects {
 		job.eachQuery(subject, scope{}, func(query *flow.Value, in scope) {
 			for comm := job.commOf(askedComm(query), in); ; comm = job.commOf(comm.split.Value(mpi.Comm), in) {
@@ -240,7 +257,7 @@ func (s scope) recordOf(place *flow.Place) *flow.Place {
 // eachQuery visits the queries of a rank that a value rests on.
 func (j *Job) eachQuery(value *flow.Value, in scope, visit func(*flow.Value, scope)) {
 	value.Involves(func(part *flow.Value) bool {
-		if !j.searched.Add(valueKey{part, in.record}, lookup.OfPointer(part)+lookup.OfPointer(in.record), true) {
+		if !j.seen.scoped.Add(valueKey{part, in.record}, lookup.OfPointer(part)+lookup.OfPointer(in.record), true) {
 			return false
 		}
 		if askedComm(part) != nil {

@@ -54,7 +54,8 @@ type data struct {
 func (t *tracker) dataOf(object *flow.Object) *data {
 	d := t.data.Get(object)
 	if d == nil {
-		d = &data{object: object, local: isLocal(object)}
+		d = t.dataPile.New()
+		d.object, d.local = object, isLocal(object)
 		switch {
 		case object.Space == runtimes.HostSpace && object.Kind == flow.Own && object.Var != nil:
 			d.past, d.blank = inSight, object.Var.Init == nil && object.Var.Type.Element().Kind != ir.Named

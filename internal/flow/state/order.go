@@ -114,6 +114,7 @@ func (t *tracker) followOutOfOrder(queue *flow.Value) {
 	other := newTracker(t.Trace)
 	other.supposed, other.reported = queue, maps.Clone(t.reported)
 	other.follow(t.Events, nil)
+	other.end()
 	for _, conflict := range other.report.Conflicts {
 		if conflict.Kind == Unordered || conflict.Kind == NotWaitedFor {
 			conflict.IfOutOfOrder = flow.OpenQueue{Routine: t.Routine, Number: slices.Index(t.OpenQueues, queue)}

@@ -46,7 +46,8 @@ type use struct {
 const maxPending = 48
 
 func (t *tracker) start(event *flow.Event) {
-	started := &work{fact: factOf(event), followers: []*flow.Value{event.Queue}}
+	started := t.workPile.New()
+	started.fact, started.followers = factOf(event), []*flow.Value{event.Queue}
 	if event.Detail != nil && event.Detail.Token != nil {
 		started.followers = append(started.followers, event.Detail.Token)
 		t.commands[event.Detail.Token.Object()] = true

@@ -10,7 +10,6 @@ import (
 	"offlint/internal/flow"
 	"offlint/internal/ir"
 	"offlint/internal/lists"
-	"offlint/internal/lookup"
 	"offlint/internal/runtimes"
 	"offlint/internal/source"
 )
@@ -73,13 +72,12 @@ type Report struct {
 type tracker struct {
 	*flow.Trace
 	report Report
-	data   lookup.ByPointer[flow.Object, *data]
+	*scratch
 	// known holds the data of which there may be something to forget.
 	known []*data
 	// sheltered holds the locals that were taken off that list, since few calls can reach them.
 	sheltered []*data
 	pending   []*work
-	works     lookup.ByPointer[flow.Event, *work]
 	reported  map[reportKey]bool
 	// commands holds the events of the work that has started.
 	commands map[*flow.Object]bool
@@ -128,12 +126,13 @@ func Follow(trace *flow.Trace) *Report {
 			t.followOutOfOrder(queue)
 		}
 	}
-	return &t.report
+	t.end()
+	return new(t.report)
 }
 
 func newTracker(trace *flow.Trace) *tracker {
 	return &tracker{
-		Trace: trace, reported: map[reportKey]bool{},
+		Trace: trace, scratch: scratches.Get().(*scratch), reported: map[reportKey]bool{},
 		commands: map[*flow.Object]bool{}, bodies: map[*ir.Routine]body{}, presumed: map[*flow.Event]bool{},
 	}
 }
