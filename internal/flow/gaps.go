@@ -19,6 +19,9 @@ func GapsIn(routine *ir.Routine, body *ir.Block) []source.Gap {
 	for _, directive := range declarations.Directives {
 		unread(directive)
 	}
+	if body.Plain {
+		return gaps
+	}
 	ir.InspectStatements(body, routine.Unit().Language, func(node ir.Stmt) bool {
 		switch node := node.(type) {
 		case *ir.Unparsed:

@@ -72,7 +72,7 @@ type logicTables struct {
 }
 
 // What waits to be reused counts as alive in each collection, so the room of a very long routine is not kept.
-const maxSpareEventBlocks = 128
+const maxSpareEventBlocks = 512
 
 var spareLogicTables = sync.Pool{New: func() any { return new(logicTables) }}
 

@@ -70,6 +70,7 @@ type Declarations struct {
 	// Symbols has several entries for overloads, for a namespace that is opened
 	// twice, and for a type that shares its name with a routine or generic.
 	Symbols    map[string][]Symbol
+	Sieve      NameSieve   // of the names that Add was given
 	Variables  []*Variable // in order: a record's fields, a module's or Fortran routine's variables
 	Imports    []Import
 	Directives []*Directive // those among the declarations: declare, routine, threadprivate and the like
@@ -105,7 +106,16 @@ func (d *Declarations) Add(name string, symbol Symbol) {
 		d.Symbols = map[string][]Symbol{}
 	}
 	d.Symbols[name] = append(d.Symbols[name], symbol)
+	d.Sieve.add(KeyOf(name))
 }
+
+// NameSieve tells most names that a small scope lacks, without a look at its table.
+type NameSieve [4]uint64
+
+func (s *NameSieve) add(name NameKey) { s[name/64%4] |= 1 << (name % 64) }
+
+// MayHave is true of each name that was added, and of some others.
+func (s *NameSieve) MayHave(name NameKey) bool { return s[name/64%4]&(1<<(name%64)) != 0 }
 
 // Import is a Fortran use statement or a C++ using directive.
 type Import struct {

@@ -18,7 +18,9 @@ type Block struct {
 	Scope *Scope
 	// Scoped says that what the block declares dies at its end: braces, block, associate.
 	Scoped bool
-	Name   string // of a Fortran construct, for exit
+	// Plain may be set in a routine's body if that holds no directive, and nothing that could not be read.
+	Plain bool
+	Name  string // of a Fortran construct, for exit
 }
 
 // Declare starts the life of C++ locals, or of associate names.

@@ -96,10 +96,15 @@ type namespace struct {
 	importers []*ir.Scope // only their using directives count
 
 	load     sync.Once
-	tables   []map[string][]ir.Symbol
+	tables   []symbolTable
 	imports  [][]string
 	lock     sync.Mutex
 	contents map[string]content
+}
+
+type symbolTable struct {
+	ir.NameSieve
+	symbols map[string][]ir.Symbol
 }
 
 // content is what one name stands for in a namespace.
@@ -125,7 +130,7 @@ func (n *namespace) usingDirectives() [][]string {
 func (n *namespace) open(scope *ir.Scope) {
 	symbols := scope.Declarations().Symbols
 	if len(symbols) > 0 {
-		n.tables = append(n.tables, symbols)
+		n.tables = append(n.tables, symbolTable{scope.Declarations().Sieve, symbols})
 	}
 	n.addImports(scope)
 	for _, symbol := range symbols[""] {
@@ -152,8 +157,12 @@ func (n *namespace) own(name string) content {
 	if known {
 		return c
 	}
-	for _, table := range n.tables {
-		for _, symbol := range table[name] {
+	key := ir.KeyOf(name)
+	for i := range n.tables {
+		if !n.tables[i].MayHave(key) {
+			continue
+		}
+		for _, symbol := range n.tables[i].symbols[name] {
 			switch s := symbol.(type) {
 			case *ir.Scope:
 				if c.inner == nil {

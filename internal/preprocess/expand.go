@@ -27,8 +27,8 @@ type room struct {
 	lists  [][]token
 }
 
-func newRoom() *room {
-	return &room{make([]expansion, 0, 32), make([]token, 1<<13), make([][]token, 1<<8)}
+func newRoom(tokens int) *room {
+	return &room{make([]expansion, 0, 32), make([]token, tokens), make([][]token, tokens/32)}
 }
 
 type expansion struct {
@@ -397,7 +397,7 @@ func (c *macroCall) unquote(literal token) []token {
 	isExact := !literal.fromBody && len(literal.text) == int(literal.end-literal.start) && bytes.IndexByte(text, '\\') < 0
 	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte(`\"`), []byte(`"`)), []byte(`\\`), []byte(`\`))
 	lex := lexer{src: text}
-	words := lex.rest()
+	words := lex.rest(nil)
 	for i := range words {
 		if word := &words[i]; isExact {
 			word.start, word.end = literal.start+1+word.start, literal.start+1+word.end

@@ -211,9 +211,8 @@ func (l *lexer) next() token {
 	return t
 }
 
-// rest stops past the limit of tokens from one use of a macro, which a line that long cannot meet either.
-func (l *lexer) rest() []token {
-	var tokens []token
+// rest appends the remaining tokens. It stops past the limit of tokens from one use of a macro, which a line that long cannot meet either.
+func (l *lexer) rest(tokens []token) []token {
 	for t := l.next(); t.kind != tokenEnd && len(tokens) <= maxUseTokens; t = l.next() {
 		tokens = append(tokens, t)
 	}

@@ -27,8 +27,9 @@ type macro struct {
 	nesting int     // of an openHeader
 	header  *Output // of a doneHeader
 
-	parse      sync.Once
-	definition definition
+	parse, evaluate sync.Once
+	definition      definition
+	value           number
 }
 
 type definition struct {
@@ -84,7 +85,9 @@ func (m *macro) parsed() *definition {
 			names, d.isVariadic = parseParameters(&lex)
 		}
 		d.parameters = len(names)
-		for t := lex.next(); t.kind != tokenEnd && len(d.body) <= maxUseTokens; t = lex.next() {
+		tokens := lex.rest(make([]token, 0, 64))
+		d.body = make([]bodyToken, 0, len(tokens))
+		for _, t := range tokens {
 			parameter := slices.Index(names, string(t.text))
 			d.body = append(d.body, bodyToken{t, parameter, parameter < 0 && t.text[0] != '#' && !t.is("__VA_OPT__")})
 		}
@@ -110,12 +113,17 @@ func parseParameters(lex *lexer) (names []string, isVariadic bool) {
 
 // constant is the macro's value if that is plain to see.
 func (m *macro) constant() number {
+	m.evaluate.Do(func() { m.value = m.findConstant() })
+	return m.value
+}
+
+func (m *macro) findConstant() number {
 	const longestConstant = 200 // leaves room for a comment
 	if len(m.text) > longestConstant || hasAt(m.text, 0, "(") {
 		return number{unknown: true}
 	}
 	lex := lexer{src: m.text, dialect: m.dialect}
-	if parsed := parseExpression(lex.rest()); parsed != nil {
+	if parsed := parseExpression(lex.rest(make([]token, 0, 8))); parsed != nil {
 		return parsed.evaluate(func(*expression) number { return number{unknown: true} })
 	}
 	return number{unknown: true}

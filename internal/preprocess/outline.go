@@ -110,7 +110,7 @@ func (o *outline) lexer(from, to int32) lexer {
 
 func (o *outline) operands(d *directive) []token {
 	lex := o.lexer(d.operands, d.end)
-	return lex.rest()
+	return lex.rest(make([]token, 0, min(16, 1+(d.end-d.operands)/3)))
 }
 
 func (o *outline) spanOf(d *directive) source.Span {
@@ -134,7 +134,7 @@ func (o *outline) addDirective(start, hash, end int) {
 	d := directive{kind: directiveKinds[string(keyword.text)], start: int32(start), keyword: int32(hash), operands: keyword.end, end: int32(end)}
 	switch d.kind {
 	case ifDirective, elseDirective:
-		d.opens = newBranch(keyword.text, lex.rest())
+		d.opens = newBranch(keyword.text, lex.rest(make([]token, 0, 8)))
 	case defineDirective, undefDirective:
 		name := lex.next()
 		if d.name = string(name.text); name.kind != tokenName {

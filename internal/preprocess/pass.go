@@ -299,7 +299,7 @@ func (p *pass) holds(d *directive) bool {
 		return true
 	}
 	if !d.opens.isPlainTest {
-		tokens, fits := p.expandWithin(&expander{pass: p, inCondition: true}, p.file.operands(d))
+		tokens, fits := p.expandWithin(&expander{pass: p, inCondition: true, room: *p.conditionRoom}, p.file.operands(d))
 		if !fits {
 			return false
 		}

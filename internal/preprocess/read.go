@@ -68,7 +68,7 @@ func (p *Preprocessor) prepare(changed changes) {
 }
 
 func (p *Preprocessor) newReader() *reader {
-	return &reader{project: &p.project, room: newRoom(), slots: make([]slot, len(p.project.symbols.numbers))}
+	return &reader{project: &p.project, room: newRoom(1 << 13), conditionRoom: newRoom(1 << 9), slots: make([]slot, len(p.project.symbols.numbers))}
 }
 
 // afterPanic replaces a worker's reader, whose macros are those of half a file, and returns what stands for the file.

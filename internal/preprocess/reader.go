@@ -45,15 +45,16 @@ type overwritten struct {
 
 // reader is one goroutine's table of macros, laid over a configuration's.
 type reader struct {
-	project *project
-	base    []*macro
-	slots   []slot
-	undo    []overwritten
-	level   int32
-	passes  int32
-	spent   int
-	room    *room          // for each use of a macro
-	texts   []*source.Text // by level, for the passes to write in
+	project       *project
+	base          []*macro
+	slots         []slot
+	undo          []overwritten
+	level         int32
+	passes        int32
+	spent         int
+	room          *room          // for each use of a macro
+	conditionRoom *room          // for each #if, which may stand among a macro's arguments
+	texts         []*source.Text // by level, for the passes to write in
 }
 
 func (r *reader) lendText() *source.Text {

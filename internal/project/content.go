@@ -20,11 +20,11 @@ type content struct {
 	refusal string       // why it is not taken for source code
 
 	// Worked out when first needed.
-	language     sync.Once
-	isFortran    bool
-	refused      *ir.Unit
-	suppressions []*suppress.Comment
-	searched     bool
+	language              sync.Once
+	isFortran             bool
+	refused               *ir.Unit
+	suppressions          []*suppress.Comment
+	maySuppress, searched bool
 }
 
 // absent is the overlay of a file that is taken not to exist.
@@ -56,7 +56,8 @@ func newContent(path string, data []byte) *content {
 	case bytes.IndexByte(data, '\n') < 0 && bytes.IndexByte(data, '\r') >= 0:
 		refusal = "the file's lines end in CR alone; save it with LF or CRLF"
 	default:
-		return &content{file: source.NewFile(path, data)}
+		file := source.NewFile(path, data)
+		return &content{file: file, maySuppress: suppress.MayHold(file)}
 	}
 	return &content{file: source.NewFile(path, nil), refusal: refusal}
 }

@@ -33,7 +33,7 @@ type fileSet struct {
 func newFileSet(finder *discover.Finder, overlays map[string]*content) *fileSet {
 	s := &fileSet{finder: finder, asked: map[string]bool{}, onDisk: map[string]*content{}, overlays: map[string]*content{}}
 	for path, overlay := range overlays {
-		s.overlays[path] = &content{file: overlay.file, refusal: overlay.refusal}
+		s.overlays[path] = &content{file: overlay.file, refusal: overlay.refusal, maySuppress: overlay.maySuppress}
 	}
 	s.relist()
 	return s

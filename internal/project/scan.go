@@ -19,6 +19,7 @@ import (
 type scanner struct {
 	config *config.Config
 	read   func(out *preprocess.Output, includes []*ir.Unit) *ir.Unit
+	expect func([]*preprocess.Output) // is told of the C++ that read will get
 	scans  map[*preprocess.Output]*scan
 	round  int
 }
@@ -36,6 +37,7 @@ type scan struct {
 func newScanner(c *config.Config) *scanner {
 	s := &scanner{config: c, scans: map[*preprocess.Output]*scan{}}
 	fortranParser, cppParser := sync.OnceValue(fortran.NewParser), sync.OnceValue(cpp.NewParser)
+	s.expect = func(outputs []*preprocess.Output) { cppParser().Expect(outputs) }
 	s.read = func(out *preprocess.Output, includes []*ir.Unit) *ir.Unit {
 		if out.Refused {
 			return ir.UnreadUnit(out.File, out.Language, out.Gaps...)
@@ -67,6 +69,13 @@ func (s *scanner) scanAll(ctx context.Context, configurations []*preprocess.Conf
 			}
 		}
 	}
+	var inCpp []*preprocess.Output
+	for _, job := range pending {
+		if job.output.Language == ir.Cpp {
+			inCpp = append(inCpp, job.output)
+		}
+	}
+	s.expect(inCpp)
 	inParallel(len(pending), func(i int) {
 		if ctx.Err() == nil {
 			s.run(pending[i])

@@ -61,11 +61,8 @@ func (s *silencer) indexOf(file *source.File) *suppress.Index {
 }
 
 func (s *silencer) commentsIn(c *content) []*suppress.Comment {
-	if !c.searched {
-		c.searched = true
-		if suppress.MayHold(c.file) {
-			c.suppressions = suppress.Find(c.file, s.workspace.syntaxOf(c, s.reading))
-		}
+	if c.maySuppress && !c.searched {
+		c.suppressions, c.searched = suppress.Find(c.file, s.workspace.syntaxOf(c, s.reading)), true
 	}
 	return c.suppressions
 }

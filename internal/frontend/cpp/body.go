@@ -41,6 +41,7 @@ func (b *body) Lower() *ir.Block {
 			r.statements(r.inside(d.body))
 		}
 	})
+	block.Plain = !r.troubled
 	return block
 }
 

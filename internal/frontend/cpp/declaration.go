@@ -250,6 +250,7 @@ func (r *reader) namespaceAlias(in run) {
 }
 
 func (r *reader) gap(in run, reason string) {
+	r.troubled = true
 	into := r.declarations()
 	into.Gaps, into.Incomplete = append(into.Gaps, source.Gap{Span: r.span(in), Reason: reason}), true
 }

@@ -23,8 +23,13 @@ func describeScan(unit *ir.Unit) string {
 func checkFolding(t rapid.TB, name, text string) {
 	file := source.NewFile("/"+name, []byte(text))
 	out := &preprocess.Output{File: file, Text: source.WholeText(file)}
-	if got, want := describeScan(sharedParser.Scan(out, nil)), describeScan(sharedParser.scan(out, nil, false)); got != want {
-		t.Fatalf("%s\nfolded:\n%s\nopen:\n%s", text, got, want)
+	want := describeScan(sharedParser.scan(out, nil, nil, false))
+	readings := []*preprocess.Output{out, out}
+	sharedParser.Expect(readings)
+	for i, reading := range readings {
+		if got := describeScan(sharedParser.Scan(reading, nil)); got != want {
+			t.Fatalf("%s\nfolded, reading %d:\n%s\nopen:\n%s", text, i, got, want)
+		}
 	}
 }
 

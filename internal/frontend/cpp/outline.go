@@ -8,14 +8,16 @@ import (
 // outliner finds namespaces, classes and definitions, and notes where the other declarations are.
 type outliner struct {
 	*reader
-	types      map[string]bool
-	routines   []*ir.Routine
-	aliases    []ir.Alias
-	holdings   []ir.Alias
-	statics    []ir.NameKey
-	prototypes []ir.NameKey
-	directed   []*ir.Scope
-	gaps       []source.Gap
+	types    map[string]bool
+	routines []*ir.Routine
+	// bodies are those so far, and earlier those of another reading of the text.
+	bodies, earlier []bodyScan
+	aliases         []ir.Alias
+	holdings        []ir.Alias
+	statics         []ir.NameKey
+	prototypes      []ir.NameKey
+	directed        []*ir.Scope
+	gaps            []source.Gap
 	// foldedBodies counts the folds that have proved to be bodies.
 	foldedBodies     int
 	declarationCount int
@@ -304,11 +306,11 @@ func (o *outliner) bases(clause run, class *ir.Scope, templates extent) []*ir.Ty
 
 func (o *outliner) define(whole run, s specifiers, h head, at section) {
 	routine := o.routine(whole.from, s, h, at.inherited.Has(ir.Internal))
-	text := o.extent(whole)
 	rest := run{h.end, whole.to}
-	b := &body{file: o.file, routine: routine, text: o.extent(rest), names: o.namesUsed(whole, h.name), folds: o.foldsIn(rest)}
-	routine.Body, routine.Extent, routine.Marks, routine.Calls = b, o.span(whole), o.file.marksOf(o.signsIn(whole)), o.calls(b)
-	routine.Fingerprint = fingerprint(o.text[text.start:text.end])
+	scanned := o.scanBody(whole, h)
+	o.bodies = append(o.bodies, scanned)
+	b := &body{file: o.file, routine: routine, text: o.extent(rest), names: scanned.names, folds: scanned.folds}
+	routine.Body, routine.Extent, routine.Marks, routine.Calls, routine.Fingerprint = b, o.span(whole), scanned.marks, scanned.calls, scanned.fingerprint
 	o.foldedBodies += len(b.folds)
 	o.routines = append(o.routines, routine)
 	if routine.Traits.Has(ir.Virtual) {

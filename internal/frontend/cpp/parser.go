@@ -19,8 +19,9 @@ import (
 
 // Parser holds what is shared between files. It is safe for concurrent use, and its memory is bounded.
 type Parser struct {
-	shapes shapeCache
-	bodies surveyCache
+	shapes  shapeCache
+	bodies  surveyCache
+	repeats repeats
 }
 
 // NewParser returns a parser with an empty cache.
@@ -40,35 +41,31 @@ type file struct {
 
 // Scan lists a file's routines. includes are the units of out.Includes.
 func (p *Parser) Scan(out *preprocess.Output, includes []*ir.Unit) *ir.Unit {
-	if unit := p.scan(out, includes, true); unit != nil {
+	if unit := p.scan(out, includes, p.repeats.take(out.Text), true); unit != nil {
 		return unit
 	}
-	return p.scan(out, includes, false)
+	return p.scan(out, includes, nil, false)
 }
 
-// scan returns nil if it has folded what is no function's body, or if brackets are out of order around folds.
-func (p *Parser) scan(out *preprocess.Output, includes []*ir.Unit, folding bool) *ir.Unit {
+// scan returns nil if it has folded what is no function's body, or if brackets are out of order around folds. earlier may be nil.
+func (p *Parser) scan(out *preprocess.Output, includes []*ir.Unit, earlier *lexing, folding bool) *ir.Unit {
 	unit := &ir.Unit{File: out.File, Language: ir.Cpp, Includes: includes, Text: out.Text, MissingHeader: out.MissingHeader}
 	unit.Scope = &ir.Scope{Kind: ir.FileScope, Span: out.File.Span(0, len(out.File.Content)), Unit: unit}
 	f := &file{unit: unit, text: out.Text, parser: p, types: map[string]bool{}}
 	r := f.read(extent{}, place{scope: unit.Scope})
 	defer r.close()
-	signs := r.lexFile(folding)
-	if f.isReallyC(signs) {
-		if f.dialect = dialectC; signs.hasWordsOfCpp {
-			signs = r.lexFile(folding)
-		}
-	}
-	if len(r.list) == 0 {
+	lexed := earlier
+	if lexed != nil {
+		r.list, r.folds, f.dialect = append(r.list[:0], lexed.list...), lexed.folds, lexed.dialect
+	} else if lexed = r.lexInItsDialect(folding); len(r.list) == 0 {
 		return refused(out, includes, reasonTokens)
-	}
-	if len(r.folds) > 0 && r.hasStrays() {
+	} else if len(r.folds) > 0 && r.hasStrays() {
 		return nil
 	}
-	f.isHIP = signs.includesHIP || strings.EqualFold(filepath.Ext(out.File.Path), ".hip")
-	unit.Marks, unit.UnifiedMemory = f.marksOf(signs), signs.unifiedMemory
+	f.isHIP = lexed.signs.includesHIP || strings.EqualFold(filepath.Ext(out.File.Path), ".hip")
+	unit.Marks, unit.UnifiedMemory = f.marksOf(lexed.signs), lexed.signs.unifiedMemory
 
-	o := outliner{reader: r, types: f.types}
+	o := outliner{reader: r, types: f.types, earlier: lexed.bodies, bodies: make([]bodyScan, 0, len(r.folds))}
 	o.members(r.all(), section{region: f.newRegion(unit.Scope, nil)})
 	if o.isPastLimit() {
 		return refused(out, includes, reasonDeclarations)
@@ -78,8 +75,22 @@ func (p *Parser) scan(out *preprocess.Output, includes []*ir.Unit, folding bool)
 	}
 	unit.Routines, unit.Aliases, unit.Gaps = o.routines, o.aliases, slices.Concat(out.Gaps, o.gaps)
 	unit.Holdings, unit.Directed, unit.Slips = o.holdings, o.directed, f.slips()
-	unit.Externs, unit.Statics, unit.Prototypes = r.externs(), sortedSet(o.statics), sortedSet(o.prototypes)
+	unit.Externs, unit.Statics, unit.Prototypes = lexed.externs, sortedSet(o.statics), sortedSet(o.prototypes)
+	if earlier == nil {
+		lexed.bodies = o.bodies
+		p.repeats.offer(out.Text, lexed)
+	}
 	return unit
+}
+
+func (r *reader) lexInItsDialect(folding bool) *lexing {
+	signs := r.lexFile(folding)
+	if r.file.isReallyC(signs) {
+		if r.file.dialect = dialectC; signs.hasWordsOfCpp {
+			signs = r.lexFile(folding)
+		}
+	}
+	return &lexing{list: r.list, folds: r.folds, dialect: r.file.dialect, signs: signs, externs: r.externs()}
 }
 
 // refused returns the unit of a file that is past a limit.

@@ -22,6 +22,8 @@ type reader struct {
 	outlined *ir.Record
 	failure  string // why the statement or declaration at hand cannot be read
 	depth    int
+	// troubled says that it has met a directive or a gap.
+	troubled bool
 
 	folds []fold // among the tokens, in a scan
 

@@ -71,6 +71,7 @@ func (r *reader) guarded(whole run, lower func() ir.Stmt) (stmt ir.Stmt) {
 }
 
 func (r *reader) unparsed(in run, reason string) *ir.Unparsed {
+	r.troubled = true
 	return &ir.Unparsed{Node: r.node(in), Reason: reason, Names: r.namesIn(in)}
 }
 
@@ -210,6 +211,7 @@ func (r *reader) startsDeclaration(in run) bool {
 
 // pragma lowers a directive, and binds the locals that it names.
 func (r *reader) pragma(i int) {
+	r.troubled = true
 	var text source.Text
 	line := r.at(i)
 	text.Copy(r.file.text, int(line.end)-len(r.directiveText(i)), int(line.end))

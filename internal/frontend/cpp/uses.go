@@ -113,9 +113,9 @@ func joinUses(uses []nameUse) []nameUse {
 
 // calls lists the names of a definition that may be routines or types. A routine may be
 // named without a call, so a name is left out only where its use shows it to be data.
-func (r *reader) calls(b *body) []ir.NameKey {
-	r.uses = append(r.uses[:0], b.names...)
-	for _, fold := range b.folds {
+func (r *reader) calls(names []nameUse, folds []fold) []ir.NameKey {
+	r.uses = append(r.uses[:0], names...)
+	for _, fold := range folds {
 		r.uses = merge(r.uses, fold.names)
 	}
 	uses := slices.DeleteFunc(joinUses(r.uses), func(use nameUse) bool { return use&asRoutine == 0 && use&(asValue|asData) != asValue })
