@@ -46,6 +46,8 @@ type node struct {
 	// threadCalls are the calls in the parallel regions of threadsOf, if that is the routine.
 	threadsOf   *ir.Routine
 	threadCalls []threadCall
+	// stripped marks a routine whose only offload code is directives that this configuration leaves out.
+	stripped bool
 	// known marks a routine that an earlier configuration reads in the same way.
 	known  bool
 	weight int32
@@ -171,15 +173,19 @@ func (g *graph) markKnown(before []*link.Program) {
 		}
 	}
 	g.eachUnit(func(_ int, unit *ir.Unit, nodes []*node) {
-		same, earlier := slices.Contains(readings[unit.File], unit), map[text]bool{}
-		if !same {
-			for _, reading := range readings[unit.File] {
-				for _, routine := range reading.Routines {
-					earlier[textOf(routine)] = true
+		same, earlier, hadDirectives := slices.Contains(readings[unit.File], unit), map[text]bool{}, map[int32]bool{}
+		for _, reading := range readings[unit.File] {
+			if reading == unit {
+				continue
+			}
+			for _, routine := range reading.Routines {
+				if earlier[textOf(routine)] = true; routine.Marks.Has(ir.MarkOpenACC | ir.MarkOpenMPTarget) {
+					hadDirectives[routine.Span.Start] = true
 				}
 			}
 		}
 		for _, n := range nodes {
+			n.stripped = !n.usesDevice && hadDirectives[n.routine.Span.Start]
 			n.known = (same || earlier[textOf(n.routine)]) && (!n.routine.Marks.Has(ir.MarkOpenMPTarget) || !unit.Marks.Has(ir.MarkOpenACC))
 		}
 	})

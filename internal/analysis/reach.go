@@ -137,7 +137,7 @@ type mappedAnswer struct {
 }
 
 func (r *run) situationOf(n *node) situation {
-	without := n.routine.Marks.Has(ir.MarkOpenACC) && (r.withoutOpenACC || n.alternate && slices.Contains(r.unitsWithoutOpenACC, n.routine.Unit()))
+	without := n.stripped || n.routine.Marks.Has(ir.MarkOpenACC) && (r.withoutOpenACC || n.alternate && slices.Contains(r.unitsWithoutOpenACC, n.routine.Unit()))
 	return situation{r.graph.isThreaded(n), without, n.reachesBarrier, n.repeat, r.graph.sees[n.routine.Unit()].namesInOrder, r.graph.primaryOf(n)}
 }
 

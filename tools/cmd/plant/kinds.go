@@ -143,8 +143,11 @@ func wrongDatatype(c call) string {
 	return c.groups[0] + args[:m[2]] + cmp.Or(otherDatatype[strings.ToUpper(args[m[2]:m[3]])], "INTEGER") + args[m[3]:] + ")"
 }
 
+// parameter matches what a declaration has in place of an argument.
+var parameter = regexp.MustCompile(`^\s*[\w:<> ]*[\w>][\s*&]+\w+\s*$`)
+
 func plainFree(c call) string {
-	if c.file.fortran || c.groups[1] == "free" && len(c.args) == 1 {
+	if c.file.fortran || c.groups[1] == "free" && len(c.args) == 1 || parameter.MatchString(c.args[0]) {
 		return ""
 	}
 	return "::free(" + c.args[0] + ")"

@@ -3,7 +3,7 @@
 //	go -C tools build -o ../dist/plant ./cmd/plant
 //	dist/plant -offlint ./offlint -kind drop-reduction,drop-update TREE... [-- offlint's options]
 //
-// The sample is drawn from all the places in all the trees.
+// The sample is drawn from all the places in all the trees. Of files with the same text, only the first has any.
 // A fault is found if its file gains a finding of one of the kind's rules. The kinds are in kinds.go.
 package main
 
@@ -87,7 +87,12 @@ func run(arguments []string, out io.Writer) (err error) {
 		}
 		beds, files = append(beds, bed), append(files, own...)
 	}
-	files = slices.DeleteFunc(files, func(f *file) bool { return !paths.MatchString(f.path) })
+	taken := map[string]bool{}
+	files = slices.DeleteFunc(files, func(f *file) bool {
+		skipped := !paths.MatchString(f.path) || taken[f.text]
+		taken[f.text] = taken[f.text] || !skipped
+		return skipped
+	})
 	for _, k := range wanted {
 		all := faultsOf(k, files)
 		planted := sample(all, *limit, *seed)

@@ -50,7 +50,7 @@ grep -q wait a.cpp || new=',{"rule":"missing-wait","level":"error","path":"a.cpp
 echo "{\"findings\":[$old$new]}"
 `
 	t.Chdir(t.TempDir())
-	for name, text := range map[string]string{"linter": linter, "one/a.cpp": "e.wait();", "one/b.cpp": "e.wait();", "two/a.cpp": "e.wait();"} {
+	for name, text := range map[string]string{"linter": linter, "one/a.cpp": "e.wait();", "one/b.cpp": "f.wait();", "one/copy.cpp": "e.wait();", "two/a.cpp": "g.wait();"} {
 		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(text), 0o700)); err != nil {
 			t.Fatal(err)
 		}
