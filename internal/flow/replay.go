@@ -254,6 +254,9 @@ func (r *replayer) translate(value *Value) *Value {
 	if value == Unknown || value == zero || value == one || value == threadNumber {
 		return value
 	}
+	if value.Kind == Number {
+		return r.number(value.Int)
+	}
 	result := r.translated.Get(value)
 	if result == nil {
 		result = r.translateAnew(value)
@@ -264,8 +267,6 @@ func (r *replayer) translate(value *Value) *Value {
 
 func (r *replayer) translateAnew(value *Value) *Value {
 	switch value.Kind {
-	case Number:
-		return r.number(value.Int)
 	case Text, Constant:
 		return r.word(value.Kind, value.Text, nil)
 	case Answer:

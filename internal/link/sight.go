@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"offlint/internal/ir"
+	"offlint/internal/lookup"
 	"offlint/internal/source"
 )
 
@@ -99,7 +100,7 @@ type namespace struct {
 	tables   []symbolTable
 	imports  [][]string
 	lock     sync.Mutex
-	contents map[string]content
+	contents lookup.Table[string, content]
 }
 
 type symbolTable struct {
@@ -116,7 +117,6 @@ type content struct {
 // usingDirectives returns the paths that the namespace imports, each once.
 func (n *namespace) usingDirectives() [][]string {
 	n.load.Do(func() {
-		n.contents = map[string]content{}
 		for _, scope := range n.scopes {
 			n.open(scope)
 		}
@@ -153,11 +153,11 @@ func (n *namespace) own(name string) content {
 	n.usingDirectives()
 	n.lock.Lock()
 	defer n.lock.Unlock()
-	c, known := n.contents[name]
+	key := ir.KeyOf(name)
+	c, known := n.contents.Find(name, lookup.OfNumber(key))
 	if known {
 		return c
 	}
-	key := ir.KeyOf(name)
 	for i := range n.tables {
 		if !n.tables[i].MayHave(key) {
 			continue
@@ -178,7 +178,7 @@ func (n *namespace) own(name string) content {
 			}
 		}
 	}
-	n.contents[name] = c
+	n.contents.Set(name, lookup.OfNumber(key), c)
 	return c
 }
 

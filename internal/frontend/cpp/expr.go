@@ -58,12 +58,16 @@ func (r *reader) construct(open int, t *ir.Type) *ir.Construct {
 }
 
 func (p *phrase) expr(node int) ir.Expr {
-	whole := p.runOf(node)
 	if !p.descend() {
 		return &ir.Opaque{}
 	}
-	defer p.ascend()
-	first := node + 1
+	lowered := p.lower(node)
+	p.ascend()
+	return lowered
+}
+
+func (p *phrase) lower(node int) ir.Expr {
+	whole, first := p.runOf(node), node+1
 	switch p.kindOf(node) {
 	case operandNode:
 		if p.words[p.tree[node].Start] == wPart {
