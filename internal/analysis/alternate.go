@@ -3,8 +3,10 @@ package analysis
 import (
 	"slices"
 
+	"offlint/checks"
 	"offlint/internal/ir"
 	"offlint/internal/link"
+	"offlint/internal/lists"
 )
 
 // primaryOf returns the main reading of a routine that is read again for other #if branches, or nil.
@@ -21,6 +23,28 @@ func (g *graph) primaryOf(n *node) *ir.Routine {
 		}
 	}
 	return nil
+}
+
+// mixesBuilds reports whether an extra reading's finding rests on another file as that is read with other macros.
+func (r *run) mixesBuilds(report reported) bool {
+	if len(report.from) != 1 || !report.from[0].alternate || r.clashes == nil || report.Finding.Rule.Trace == nil {
+		return false
+	}
+	n := report.from[0]
+	own := lists.Closure([]*ir.Unit{n.routine.Unit()}, includesOf)
+	var others []*ir.Unit
+	for _, place := range append([]checks.Location{{Span: report.Finding.Span}}, report.Finding.Related...) {
+		if !slices.ContainsFunc(own, func(unit *ir.Unit) bool { return unit.File == place.Span.File }) {
+			others = append(others, r.program.MainReadings(place.Span.File)...)
+		}
+	}
+	// Kinds and device attributes come from modules, and are no place of the finding.
+	if rule, result := report.Finding.Rule, r.resultOf(n); result != nil && (rule.Group == checks.MPI || rule.Group == checks.Memory) {
+		others = append(others, result.assumptions.ModuleUnits()...)
+	}
+	return slices.ContainsFunc(lists.Closure(others, includesOf), func(other *ir.Unit) bool {
+		return other.File != n.routine.Unit().File && r.clashes(n.routine.Unit(), other.File)
+	})
 }
 
 // isHostBuild reports whether a reading may be that of a build without a device, whose directives

@@ -42,6 +42,8 @@ type Focus struct {
 	Before []*link.Program
 	// WithoutOpenACC are the alternates that are read as a compiler without OpenACC would.
 	WithoutOpenACC []*ir.Unit
+	// Clashes reports whether a file's main reading rests on other macros than an alternate does. It may be nil.
+	Clashes func(alternate *ir.Unit, file *source.File) bool
 	// Last says that no run will follow, other than those of further configurations.
 	Last     bool
 	Progress func(done, total int)
@@ -131,7 +133,7 @@ func (e *Engine) Run(ctx context.Context, program *link.Program, focus Focus) Re
 		focus.Files = nil
 	}
 	r.last, r.startup = focus.Last && focus.Files == nil, newStartup(r)
-	r.files, r.unitsWithoutOpenACC = focus.Files, focus.WithoutOpenACC
+	r.files, r.unitsWithoutOpenACC, r.clashes = focus.Files, focus.WithoutOpenACC, focus.Clashes
 	if focus.Shallow {
 		r.only = focus.Files
 	}

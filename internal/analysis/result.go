@@ -89,6 +89,9 @@ func compareAccounts(a, b *checks.Finding) int {
 
 // excused looks for a report's excuse in the program around it.
 func (r *run) excused(report reported) bool {
+	if r.mixesBuilds(report) {
+		return true
+	}
 	excuse := report.Unless
 	if excuse.Called && slices.ContainsFunc(report.from, func(n *node) bool { return len(n.callers) > 0 }) {
 		return true

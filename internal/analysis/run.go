@@ -34,6 +34,7 @@ type run struct {
 	needsMPI            bool // some rule is about it
 	offloadOnly         bool // every rule on traces is so, or only reports gaps
 	unitsWithoutOpenACC []*ir.Unit
+	clashes             func(*ir.Unit, *source.File) bool
 
 	// spared holds the routines that a clean twin has stood in for.
 	spared map[*node]bool

@@ -1,9 +1,11 @@
 package link
 
 import (
+	"maps"
 	"slices"
 
 	"offlint/internal/ir"
+	"offlint/internal/lists"
 	"offlint/internal/lookup"
 )
 
@@ -37,6 +39,18 @@ func (b *Binder) Assumptions() *Assumptions {
 	taken := b.assumed
 	b.assumed = Assumptions{borrowed: map[*Assumptions]struct{}{&taken: {}}}
 	return &taken
+}
+
+// ModuleUnits returns the units of the Fortran modules that the answers drew on.
+func (a *Assumptions) ModuleUnits() (units []*ir.Unit) {
+	for _, part := range lists.Closure([]*Assumptions{a}, func(part *Assumptions) []*Assumptions { return slices.Collect(maps.Keys(part.borrowed)) }) {
+		for _, modules := range part.modules.All {
+			for _, module := range modules {
+				units = append(units, module.Unit)
+			}
+		}
+	}
+	return units
 }
 
 // Holds reports whether the binder that made the assumptions would have given the same answers in p.

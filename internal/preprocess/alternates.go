@@ -241,3 +241,20 @@ func (c *Configuration) Guesses(span source.Span) []string {
 	slices.Sort(names)
 	return slices.Compact(names)
 }
+
+func (c *Configuration) noteVaried(alternate *Output, macros []string) {
+	if c.varied == nil {
+		c.varied = map[*Output][]string{}
+	}
+	c.varied[alternate] = macros
+}
+
+// Clashes reports whether a file tests a macro that an alternate changes. No build then has both it and the file's main reading.
+func (c *Configuration) Clashes(alternate *Output, file *source.File) (clashes bool) {
+	for _, b := range c.decisions[file].branches {
+		if b.condition != nil && !b.isGuard {
+			b.condition.walkNames(func(name string) { clashes = clashes || slices.Contains(c.varied[alternate], name) })
+		}
+	}
+	return clashes
+}

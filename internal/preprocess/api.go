@@ -53,5 +53,6 @@ type Configuration struct {
 	WithoutOpenACC []*Output
 
 	guessed   map[string]bool
+	varied    map[*Output][]string // the macros that each of the Alternates changes
 	decisions map[*source.File]decisions
 }

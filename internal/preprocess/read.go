@@ -169,6 +169,9 @@ func (p *Preprocessor) addAlternates(configurations []*Configuration, decided ma
 			a.root.walk(stamp, func(*reading) {})
 			c := configurations[a.configuration]
 			c.Alternates = append(c.Alternates, a.outputs...)
+			for _, output := range a.outputs {
+				c.noteVaried(output, a.varied)
+			}
 			if slices.Contains(a.varied, "_OPENACC") {
 				c.WithoutOpenACC = append(c.WithoutOpenACC, a.outputs...)
 			}

@@ -109,6 +109,11 @@ func (w *Workspace) analyse(ctx context.Context, reading *reading, files map[*so
 		}
 		focus := analysis.Focus{Configuration: build.Name, Files: files, Shallow: request.Shallow, Before: before, Last: request.Last}
 		focus.WithoutOpenACC, before = w.scanner.units(build.WithoutOpenACC), append(before, build.program())
+		alternates := w.scanner.units(build.Alternates)
+		focus.Clashes = func(alternate *ir.Unit, file *source.File) bool {
+			at := slices.Index(alternates, alternate)
+			return at >= 0 && build.Clashes(build.Alternates[at], file)
+		}
 		if request.Progress != nil {
 			focus.Progress = func(done, count int) {
 				request.Progress((float64(i) + float64(done)/float64(max(count, 1))) / float64(len(reading.builds)))
