@@ -16,7 +16,7 @@ const (
 	// roomyFootprint bounds all that Go's runtime uses, with the gaps in the heap. It leaves room,
 	// within 500 MB, for the program itself, the C parsers and what is allocated while a collection starts.
 	// A project that needs more gets leastGrowth percent over what was left.
-	roomyFootprint = 445e6
+	roomyFootprint = 438e6
 	leastGrowth    = 35
 
 	heapWatchInterval = 4 * time.Millisecond
