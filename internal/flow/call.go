@@ -323,6 +323,9 @@ func isCPointer(typ *ir.Type) bool {
 // unreadCall evaluates a call whose callee is out of sight or not worth reading.
 func (e *evaluator) unreadCall(site *Site, this *Value, args []argument) {
 	if this != nil {
+		if site.Call != nil && namesThis(site.Call.Receiver) {
+			e.pass(this, site) // a caller may know the members
+		}
 		e.escapeContent(this)
 		e.forgetGuess(this)
 	}
@@ -332,6 +335,15 @@ func (e *evaluator) unreadCall(site *Site, this *Value, args []argument) {
 	if call := site.Call; call != nil && (call.Callee != nil || len(call.Candidates) > 0) {
 		e.forgetStatics()
 	}
+}
+
+// namesThis reports whether a receiver is the routine's own object, cast to whatever class.
+func namesThis(receiver ir.Expr) bool {
+	if target, isUnary := ir.WithoutCasts(receiver).(*ir.Unary); isUnary {
+		receiver = target.X
+	}
+	_, isThis := ir.WithoutCasts(receiver).(*ir.This)
+	return isThis
 }
 
 func (e *evaluator) unreadArgument(site *Site, arg argument) {

@@ -183,6 +183,11 @@ func (e *Event) Start() source.Span {
 // IsAccess reports whether the event reads or writes data.
 func (e *Event) IsAccess() bool { return e.Kind == Read || e.Kind == Write }
 
+// IsTransfer reports whether the event is an update, or unmaps data outside any region.
+func (e *Event) IsTransfer() bool {
+	return e.Kind == Map && (e.Motion.Role == ir.UpdateHost || e.Motion.Role == ir.UpdateDevice) || e.Kind == Unmap && !e.Motion.Structured
+}
+
 // IsKernel reports whether a Launch computes on the device: the user's own code, or a library's.
 func (e *Event) IsKernel() bool {
 	return e.Kind == Launch && (e.Row == nil || e.Row.Does == runtimes.Launches || e.Row.Does == runtimes.LaunchesListed || e.Row.Does == runtimes.Iterates || e.Row.Does == runtimes.Uses && e.Row.Runtime != runtimes.MPI)
@@ -197,6 +202,11 @@ func (e *Event) OnDevice() bool {
 // A routine of the project that is left unread is plain host code.
 func (e *Event) SparesMapping() bool {
 	return e.Omits != 0 || e.OnDevice() || e.InKernel() || e.Call != nil && e.Call.Callee != nil && !e.ByName
+}
+
+// goesOutOfSight reports whether a Pass is an argument of a host call whose callee is unknown.
+func (e *Event) goesOutOfSight() bool {
+	return e.Kind == Pass && e.Work == nil && e.Omits == 0 && e.Call != nil && e.Call.Callee == nil && e.Row == nil
 }
 
 // InKernel reports whether the event is part of a kernel.

@@ -1,6 +1,10 @@
 package flow
 
-import "offlint/internal/ir"
+import (
+	"slices"
+
+	"offlint/internal/ir"
+)
 
 // loopStatement evaluates a loop's body once, as some pass of it. A loop is taken to
 // run: code is written for the case that it does.
@@ -38,10 +42,34 @@ func (e *evaluator) loopStatement(loop *ir.Loop) {
 	if !runsOnce(loop) {
 		e.loop = &Loop{Stmt: loop, Parent: e.loop, Counter: counter, Entered: e.when}
 	}
+	first := len(e.events)
 	if startsEmpty(counter) {
 		e.under(e.newTest(perElement), func() { e.loopBody(loop, endless, quiet) })
 	} else {
 		e.loopBody(loop, endless, quiet)
+	}
+	if loop.Kind == ir.While && e.when != Never {
+		e.hideRestOfList(loop, e.events[first:])
+	}
+}
+
+// hideRestOfList allows for a loop that moves the data of each node of a linked list. Its one pass has only had the first.
+func (e *evaluator) hideRestOfList(loop *ir.Loop, events []*Event) {
+	at := slices.IndexFunc(events, func(event *Event) bool { return event.Directive != nil && event.IsTransfer() })
+	if at < 0 || loop.Cond == nil {
+		return
+	}
+	testsNode := false
+	ir.Inspect(loop.Cond, func(node ir.Syntax) bool {
+		if name, isName := node.(*ir.Name); isName && name.Var != nil {
+			typ := e.Binder.VarType(name.Var)
+			testsNode = testsNode || typ.Kind == ir.Pointer && e.Binder.Resolve(typ.Elem).Record != nil || typ.Record != nil && name.Var.Attributes.Has(ir.FortranPointer)
+		}
+		_, isMember := node.(*ir.Member)
+		return !isMember
+	})
+	if testsNode {
+		e.hide(events[at].Site)
 	}
 }
 

@@ -127,6 +127,10 @@ func (r *replayer) replayEvent(original, event *Event) {
 		}
 		event.Via = r.trail(original.Via, original.Object())
 		r.emitAt(target, *event)
+		// The callee knew nothing of the record's members, which code out of sight can reach as well.
+		if event.goesOutOfSight() && target.Kind == Address && len(target.Place.fields) > 0 && !target.Object().fromCaller() {
+			r.under(event.When, func() { r.escapeContent(target) })
+		}
 	case r.work == nil:
 		event.Via = r.trail(original.Via, nil)
 		r.works.Set(original, r.record(event))

@@ -26,10 +26,12 @@ func (t *tracker) mapData(event *flow.Event, d *data) {
 		t.checkDirection(event, d.newerOnHost, StaleOnDevice)
 		t.transfer(event, toHost)
 		t.settle(d, place, when)
+		t.settleAliases(event, d)
 	case motion.Role == ir.UpdateDevice:
 		t.checkDirection(event, d.newerOnDevice, StaleOnHost)
 		t.transfer(event, toDevice)
 		t.settle(d, place, when)
+		t.settleAliases(event, d)
 	case !motion.Maps():
 	case motion.MovesIn() && (was != present || motion.Always):
 		if was == absent || motion.Always {
