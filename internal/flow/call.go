@@ -78,6 +78,9 @@ func (e *evaluator) call(call *ir.Call) operand {
 		site.Row, site.Runtime = row, row.Runtime
 		return e.runtimeCall(site, receiver, args)
 	}
+	if e.fortran && e.work == nil {
+		defer e.lendToInternals(site)
+	}
 	defer e.destroyCopies(call, args)
 	return e.projectCall(site, receiver, args)
 }

@@ -297,6 +297,9 @@ func (e *evaluator) store(address, value *Value) {
 		if address.Kind != Address || address.Object().Kind == Pointee && !address.Object().fromCaller() {
 			e.escape(value, &Site{Span: e.routine.Span, Routine: e.routine})
 		}
+		if value.Kind == Closure && e.work == nil && (address.Kind != Address || address.X != nil || address.Object().Kind != Own) {
+			e.keepForLater(value, &Site{Span: e.routine.Span, Routine: e.routine})
+		}
 		if address.Kind != Address {
 			return
 		}

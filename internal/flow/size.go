@@ -357,3 +357,8 @@ func (e *evaluator) countOf(bounds []Bound) *Value {
 	}
 	return count
 }
+
+// Reaches reports whether p is at least q, for values that are not negative.
+func (p Polynomial) Reaches(q Polynomial) bool {
+	return p != nil && q != nil && !slices.ContainsFunc(p.Minus(q), func(t term) bool { return t.coefficient < 0 })
+}

@@ -19,7 +19,7 @@ type reach struct {
 // areApart reports whether two events keep to parts of an array that cannot meet: the interior and the boundary, or the
 // shares of the host and the device.
 func (t *tracker) areApart(a, b *flow.Event) bool {
-	if t.startsPastMapping(a) || t.startsPastMapping(b) {
+	if t.startsPastMapping(a) || t.startsPastMapping(b) || isEarlierPiece(a, b) || isEarlierPiece(b, a) {
 		return true
 	}
 	if a.Routine != b.Routine || !ir.Same(flow.WithoutSubscripts(a.Expr), flow.WithoutSubscripts(b.Expr)) || a.Row != nil || b.Row != nil ||

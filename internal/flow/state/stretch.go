@@ -62,6 +62,33 @@ func stretchOfLoop(use *flow.Event, offset flow.Polynomial) stretch {
 	return stretch{first, length}
 }
 
+// isEarlierPiece reports whether two uses are of pieces that are cut from one work array, and the first ends before the second starts.
+func isEarlierPiece(use, later *flow.Event) bool {
+	if !use.IsAccess() || !later.IsAccess() || !later.Target.Part || use.Row != nil || later.Row != nil {
+		return false
+	}
+	if use.Via != nil && later.Via != nil && use.Routine.Unit().Language == ir.Fortran {
+		array := flow.VariableOf(flow.WithoutSubscripts(use.Via.Argument))
+		piece, isPiece := later.Via.Argument.(*ir.Index)
+		return array != nil && len(array.Type.Dims) == 1 && isPiece && flow.VariableOf(piece.Base) == array && !ir.Same(piece, use.Via.Argument) && isOfExplicitSize(use)
+	}
+	if !later.Target.HasKnownOffset() || use.Target.Part && !use.Target.HasKnownOffset() {
+		return false
+	}
+	start := flow.Polynomial{}
+	if use.Target.Part {
+		start = flow.Expand(use.Target.X)
+	}
+	s := stretchOfLoop(use, start)
+	return s.start != nil && s.length != nil && flow.Expand(later.Target.X).Reaches(s.start.Plus(s.length))
+}
+
+// isOfExplicitSize reports whether an access is to a dummy array that says itself how long it is.
+func isOfExplicitSize(use *flow.Event) bool {
+	array := flow.VariableOf(flow.WithoutSubscripts(use.Expr))
+	return array != nil && len(array.Type.Dims) > 0 && array.Type.Dims[0].Upper != nil
+}
+
 // areInTurn reports whether one use may end where the other starts, as when streams or the host and the device each take a half.
 func (t *tracker) areInTurn(a, b *flow.Event) bool {
 	first, second := t.stretchOf(a), t.stretchOf(b)
