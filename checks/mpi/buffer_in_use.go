@@ -80,6 +80,9 @@ func (r *requests) clashes(op *operation, conflict state.Conflict) bool {
 		conflict.Again && !r.carriesOver(op, event) || op.Is(mpi.OneSided) && event.Row != nil && event.Row.Runtime == runtimes.MPI && event.Work != nil && conflict.Again {
 		return false
 	}
+	if op.strayed && r.mayEndBefore(op, event) {
+		return false // through a copy of its request
+	}
 	source := op.use
 	source.MPICall = op.source
 	transfers := source.Transfers()
@@ -95,6 +98,14 @@ func (r *requests) clashes(op *operation, conflict state.Conflict) bool {
 		return event.Work == nil || event.Work.MPI == nil || r.meets(source, transfer, event) || source.coversAll(transfer) && event.Target.X == nil
 	}
 	return r.meets(source, transfer, event)
+}
+
+// mayEndBefore reports whether a call that may complete an operation comes before an event.
+func (r *requests) mayEndBefore(op *operation, event *flow.Event) bool {
+	earlier := r.trace.Events[:max(0, slices.Index(r.trace.Events, event))]
+	return slices.ContainsFunc(op.ends, func(end use) bool {
+		return slices.Contains(earlier, end.event) && r.trace.Overlap(end.event.When, event.When)
+	})
 }
 
 var peerRoles = []mpi.Role{mpi.Dest, mpi.Source, mpi.Target}

@@ -136,10 +136,33 @@ func rootOf(expr ir.Expr) *ir.Variable {
 // strays reports whether a variable's handles may be copied or handed to code whose MPI calls are not in the trace.
 func (l *layout) strays(variable *ir.Variable) bool {
 	if _, known := l.straying[variable]; !known {
-		l.straying[variable] = variable == nil || variable.Attributes.Has(ir.Overlaid) || variable == l.trace.Routine.Scope.Declarations().Result ||
-			slices.ContainsFunc(l.Mentions(variable), func(name *ir.Name) bool { return !l.keeps(name) })
+		l.straying[variable] = variable == nil || variable.Attributes.Has(ir.Overlaid) || variable == l.trace.Routine.Scope.Declarations().Result || l.isLentToCallback(variable) ||
+			slices.ContainsFunc(l.Mentions(variable), func(name *ir.Name) bool { return !l.keeps(name) || l.isInStoredLambda(name) })
 	}
 	return l.straying[variable]
+}
+
+// isLentToCallback reports whether a variable is named by an internal procedure that the routine hands to a callee.
+func (l *layout) isLentToCallback(variable *ir.Variable) bool {
+	for _, call := range l.Calls {
+		for _, arg := range call.Args {
+			if name, isName := arg.Value.(*ir.Name); isName && name.Routine != nil && isNamedBy(name.Routine, l.trace.Routine, variable) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isInStoredLambda reports whether a node is in a lambda that a library's object is given, and may keep for later.
+func (l *layout) isInStoredLambda(node ir.Syntax) bool {
+	for ; node != nil; node = l.Parent(node) {
+		if _, isLambda := node.(*ir.Lambda); isLambda {
+			call, isArgument := l.Parent(node).(*ir.Call)
+			return isArgument && call.Receiver != nil && call.Callee == nil
+		}
+	}
+	return false
 }
 
 func (l *layout) keeps(name ir.Expr) bool {
@@ -181,9 +204,11 @@ func (l *layout) isAssigned(variable *ir.Variable) bool {
 
 // isNamedInside reports whether a routine's internal procedures, which may be called out of sight, name a variable.
 func isNamedInside(routine *ir.Routine, variable *ir.Variable) bool {
-	return slices.ContainsFunc(routine.Unit().Routines, func(inner *ir.Routine) bool {
-		return inner.Scope.Parent == routine.Scope && inner.Body != nil && inner.Body.Mentions(ir.KeyOf(variable.Name))
-	})
+	return slices.ContainsFunc(routine.Unit().Routines, func(inner *ir.Routine) bool { return isNamedBy(inner, routine, variable) })
+}
+
+func isNamedBy(inner, host *ir.Routine, variable *ir.Variable) bool {
+	return inner.Scope.Parent == host.Scope && inner.Body != nil && inner.Body.Mentions(ir.KeyOf(variable.Name))
 }
 
 // definitionOf returns what the same block has last assigned to a scalar before a node, or the expression itself.

@@ -63,8 +63,16 @@ func (e *evaluator) hasOwnNew(typ *ir.Type) bool {
 
 func (e *evaluator) delete(x *ir.Delete) {
 	address := e.target(e.value(x.X))
-	if pointer := e.Binder.TypeOf(x.X); pointer.Kind == ir.Pointer && !x.Array {
-		e.destroy(address, e.Binder.Resolve(pointer.Elem), x.Span)
+	if pointer := e.Binder.TypeOf(x.X); pointer.Kind == ir.Pointer {
+		typ := e.Binder.Resolve(pointer.Elem)
+		if x.Array {
+			e.allowForDestructors(typ, nil, x.Span)
+		} else {
+			if made := e.typeMade(address.Object()); made.Record != typ.Record {
+				e.allowForDestructors(made, nil, x.Span)
+			}
+			e.destroy(address, typ, x.Span)
+		}
 	}
 	e.free(address, e.siteOf(x))
 }
@@ -116,6 +124,7 @@ func (e *evaluator) allocateStatement(stmt *ir.Allocate) {
 
 // deallocate frees the data of a Fortran allocatable or pointer.
 func (e *evaluator) deallocate(target ir.Expr) {
+	e.allowForDestructors(e.Binder.TypeOf(target), nil, target.Pos())
 	slot := e.slot(target)
 	e.emitAt(e.target(e.load(slot)), Event{Kind: Free, When: e.when, Site: e.siteOf(target), Other: slot})
 	e.store(slot, zero)

@@ -52,6 +52,7 @@ func (e *evaluator) call(call *ir.Call) operand {
 	if call.Receiver != nil {
 		object := e.operand(call.Receiver, anyElement)
 		receiver = &object
+		defer e.destroyAfter(call)
 	}
 	args := e.arguments(call.Args)
 	e.notePassed(call, args)

@@ -7,7 +7,6 @@ import (
 	"offlint/internal/lists"
 	"offlint/internal/runtimes"
 	"offlint/internal/runtimes/mpi"
-	"offlint/internal/source"
 )
 
 // declare starts the life of a variable.
@@ -305,16 +304,8 @@ func (e *evaluator) destroyCopies(call *ir.Call, args []argument) {
 			if typ := e.Binder.VarType(param); typ.Record != nil && typ.Record == e.Binder.TypeOf(arg.expr).Record && len(typ.Record.Bases) == 0 && !copiesItself(typ.Record) {
 				e.destroy(e.temporary(e.load(arg.address)), typ, arg.expr.Pos())
 			}
+		} else if param.Type.Kind == ir.Named && !param.Attributes.Has(ir.ByReference) {
+			e.allowForDestructors(e.Binder.VarType(param), nil, call.Span) // of a temporary, or of what was moved in
 		}
-	}
-}
-
-// destroy runs a record's destructor.
-func (e *evaluator) destroy(address *Value, typ *ir.Type, span source.Span) {
-	if typ.Kind != ir.Named || typ.Record == nil || e.fortran {
-		return
-	}
-	if destructor := e.Binder.Method(typ.Record, "~"+typ.Record.Name, 0); destructor != nil {
-		e.callRoutine(callee{routine: destructor, declared: destructor, this: address}, &Site{Span: span, Routine: e.routine}, nil)
 	}
 }

@@ -170,6 +170,7 @@ func Analyze(routine *ir.Routine, body *ir.Block, context Context) (*Trace, *Sum
 		e.frame.result = e.load(e.variable(result).address())
 	}
 	if e.fortran && e.when != Never && !routine.Traits.Has(ir.Main) {
+		e.finalize(routine.Extent)
 		end := &Site{Span: lastLine(routine.Extent), Routine: routine}
 		for _, object := range e.variableOrder {
 			if object.Kind == Own && object.Var != declarations.Result && !object.Var.Attributes.Has(ir.ByReference|ir.FortranPointer) {

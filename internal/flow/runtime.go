@@ -292,6 +292,9 @@ func (c *runtimeCall) allocation() *Value {
 	if size == one {
 		size = Unknown
 	}
+	if c.hasStandIn() {
+		space = runtimes.UnknownSpace
+	}
 	object := c.allocate(c.site, space, size, inElements)
 	object.Queue, object.spaceName, object.RowBytes = c.context(), spaceName, c.valueOf(runtimes.Pitch)
 	if types := typeArgsOf(c.site.Call); len(types) > 0 && types[0].Type != nil {
@@ -304,6 +307,12 @@ func (c *runtimeCall) allocation() *Value {
 		}
 	}
 	return object.address()
+}
+
+// hasStandIn reports whether the project's own header defines a runtime's call with host code, for a build without the runtime.
+func (c *runtimeCall) hasStandIn() bool {
+	call := c.site.Call
+	return call != nil && call.Callee != nil && call.Callee.Traits.Has(ir.Inline|ir.FileLocal) && runtimes.IsVendorCall(call.Callee.Name) && !c.Offloads(call.Callee)
 }
 
 // context returns the last of the call's queue arguments, which is the context where a device comes before it.

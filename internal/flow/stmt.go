@@ -35,6 +35,8 @@ func (e *evaluator) block(block *ir.Block) {
 	}
 	if !e.fortran && entered != Never {
 		e.endLives(block, entered)
+	} else if block.Scope != nil && e.when != Never {
+		e.finalize(block.Span)
 	}
 }
 
@@ -49,11 +51,15 @@ func (e *evaluator) endLives(block *ir.Block, entered Cond) {
 		for _, item := range slices.Backward(declare.Items) {
 			if variable := item.Var; variable.Storage == ir.Local && !variable.Attributes.Has(ir.ByReference) {
 				object, typ := e.variable(variable), e.Binder.VarType(variable)
-				if typ.Kind != ir.Named && !object.onDevice || e.work != nil {
+				if typ.Element().Kind != ir.Named && !object.onDevice && !isScopeGuard(item.Init) || e.work != nil {
 					continue
 				}
 				end := &Site{Span: lastLine(block.Span), Routine: e.routine, Expr: &ir.Name{Node: ir.Node{Span: variable.Span}, Name: variable.Name, Var: variable}}
 				if e.when = e.And(entered, e.Or(after, e.frame.returned)); e.when != Never {
+					if isScopeGuard(item.Init) {
+						e.mayWait(end.Span)
+						e.mayComplete(end.Span)
+					}
 					if !object.moved {
 						e.destroy(object.address(), typ, end.Span)
 					}
@@ -89,7 +95,7 @@ func (e *evaluator) reachedStatement(stmt ir.Stmt) {
 			e.declare(item)
 		}
 	case *ir.Eval:
-		e.operand(s.X, anyElement)
+		e.discard(s.X)
 	case *ir.Loop:
 		e.nested(func() { e.loopStatement(s) })
 	case *ir.Switch:

@@ -71,6 +71,16 @@ func (b *Binder) appendFields(fields []*ir.Variable, record *ir.Record, seen map
 	return fields
 }
 
+// Finals returns the final procedures of a Fortran type that the project defines.
+func (b *Binder) Finals(record *ir.Record) (finals []*ir.Routine) {
+	for _, name := range record.Finals {
+		if final := first[*ir.Routine](b.meaningOf(record.Scope, name).symbols); final != nil {
+			finals = append(finals, b.Definition(final))
+		}
+	}
+	return finals
+}
+
 // Method returns the definition of the method or type-bound procedure that takes
 // so many arguments besides the object; nil if there is none, or a tie.
 func (b *Binder) Method(record *ir.Record, name string, arity int) *ir.Routine {

@@ -179,3 +179,8 @@ func LeavesOrderAlone(name string) bool {
 func StripsQualifiers(template string) bool {
 	return strings.HasPrefix(template, "remove_") || template == "decay_t"
 }
+
+// DropsElements reports whether a method of a standard container or smart pointer may destroy what that holds.
+func DropsElements(method string) bool {
+	return slices.Contains([]string{"clear", "reset", "erase", "resize", "pop", "pop_back", "pop_front"}, method)
+}

@@ -25,6 +25,8 @@ func (t *tracker) stretchOf(use *flow.Event) (s stretch) {
 		s.start = flow.Polynomial{}
 	}
 	switch {
+	case use.Work == nil && use.Target.HasKnownOffset() && isFirstElement(use.Expr):
+		return s
 	case use.Work == nil:
 		return stretchOfLoop(use, s.start)
 	case use.Work.Directive != nil || use.Work.Runtime == runtimes.MPI:
@@ -42,6 +44,15 @@ func (t *tracker) stretchOf(use *flow.Event) (s stretch) {
 		}
 	}
 	return s
+}
+
+func isFirstElement(expr ir.Expr) bool {
+	element, isElement := expr.(*ir.Index)
+	if !isElement || len(element.Subscripts) != 1 {
+		return false
+	}
+	subscript, isLiteral := element.Subscripts[0].(*ir.Literal)
+	return isLiteral && subscript.Int == 0
 }
 
 // stretchOfLoop measures a host access whose subscript is the index of a loop, through a pointer with an offset.
