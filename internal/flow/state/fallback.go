@@ -54,9 +54,6 @@ func (t *tracker) isSwitchedOff(device, host *flow.Event) bool {
 		!slices.ContainsFunc(t.SwitchesOf(work.When), func(side flow.Cond) bool { return !t.Implies(host.When, side) }) {
 		return false
 	}
-	caller := t.Routine
-	for a, b := device.Via, host.Via; a != nil && b != nil && a.Call == b.Call; a, b = a.Next, b.Next {
-		caller = a.Callee
-	}
+	caller, _, _ := t.parting(device, host)
 	return t.PrecedesSwitching(work.When) || !(caller.Marks | host.Routine.Marks).Has(ir.MarkOffload)
 }

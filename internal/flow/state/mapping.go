@@ -102,7 +102,13 @@ func (t *tracker) unmapData(event *flow.Event, d *data) {
 	place, motion, when := event.Target.Place, event.Motion, t.repairing(event)
 	// A clause that found the data present since a mapping lapsed may have found that one.
 	hasLapsed := slices.ContainsFunc(d.mappings, func(m fact) bool { return m.lapse != watched })
+	// So may one after a mapping that a flag spares where the data has it already.
+	byFlag := slices.ContainsFunc(d.mappings, func(m fact) bool { return m.event.Guarded && !m.event.Motion.Structured })
+	hasLapsed = hasLapsed || byFlag
 	wasMappedHere := t.release(event, d)
+	if byFlag && event.Guarded && !motion.Structured {
+		d.lapseMappings(unwatched) // the flag has kept the count at one
+	}
 	if !wasMappedHere && d.past == unmarked {
 		d.past = marked
 	}

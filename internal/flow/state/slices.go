@@ -40,6 +40,27 @@ func (t *tracker) isOfMovedSlice(clause, use *flow.Event) bool {
 	return len(moved) == 1 && len(used) == 1 && moved[0].mayMeet(used[0]) && (slicer{t, clause, use}).holds(moved[0], used[0])
 }
 
+// movesOn reports whether the code between two accesses sets a number that the second one's subscripts, loops or calls use.
+func (t *tracker) movesOn(first, second *flow.Event) (moves bool) {
+	routine, from, to := t.parting(first, second)
+	var changed []*ir.Variable
+	ir.Inspect(t.bodyOf(routine).block, func(node ir.Syntax) bool {
+		span := node.Pos()
+		if assign, assigns := node.(*ir.Assign); assigns && span.Start >= from.End && span.End <= to.Start {
+			if name, isName := assign.Target.(*ir.Name); isName {
+				changed = append(changed, name.Var)
+			}
+		}
+		if loop, isLoop := node.(*ir.Loop); isLoop && span.Contains(to) && loop.From != nil {
+			moves = moves || usesAny(loop.From, changed)
+		} else if expr, isExpr := node.(ir.Expr); isExpr && span == to {
+			moves = moves || usesAny(expr, changed)
+		}
+		return !moves
+	})
+	return moves
+}
+
 // partMet returns a read as that of the very slice which a write has changed. One event stands for all of a kernel's.
 func (t *tracker) partMet(write, read *flow.Event) *flow.Event {
 	if !write.Target.Part || !read.Target.Part {
@@ -157,7 +178,7 @@ func (t *tracker) asGiven(expr ir.Expr, trail *flow.Trail) ir.Expr {
 func usesAny(expr ir.Expr, variables []*ir.Variable) (uses bool) {
 	ir.Inspect(expr, func(node ir.Syntax) bool {
 		name, isName := node.(*ir.Name)
-		uses = uses || isName && slices.Contains(variables, name.Var) && name.Var.Type.Kind == ir.Integer
+		uses = uses || isName && name.Var != nil && slices.Contains(variables, name.Var) && name.Var.Type.Kind == ir.Integer
 		return !uses
 	})
 	return uses

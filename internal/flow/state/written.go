@@ -7,6 +7,7 @@ import (
 	"offlint/internal/flow"
 	"offlint/internal/ir"
 	"offlint/internal/runtimes"
+	"offlint/internal/source"
 )
 
 // Events keep no subscripts and no values. Where two of one routine are about to conflict, its statements get a second look.
@@ -60,6 +61,33 @@ func (t *tracker) isInput(write *flow.Event) bool {
 	target, layout := t.writtenAt(write)
 	_, isIO := layout.Parent(target).(*ir.IO)
 	return isIO
+}
+
+// isWrittenOut reports whether an output statement or a call takes the data after a write, in the branch or routine of that.
+func (t *tracker) isWrittenOut(write *flow.Event) (taken bool) {
+	target, layout := t.writtenAt(write)
+	if target == nil {
+		return false
+	}
+	var scope ir.Syntax = t.bodyOf(write.Routine).block
+	for node := layout.Parent(target); node != nil && write.Via == nil; node = layout.Parent(node) {
+		if branch, isBranch := node.(*ir.If); isBranch {
+			scope = branch
+		}
+	}
+	isData := func(item ir.Expr) bool {
+		return item.Pos().Start > write.Span.End && ir.Same(flow.WithoutSubscripts(item), flow.WithoutSubscripts(target))
+	}
+	ir.Inspect(scope, func(node ir.Syntax) bool {
+		switch x := node.(type) {
+		case *ir.IO:
+			taken = taken || slices.ContainsFunc(x.Reads, isData)
+		case *ir.Call:
+			taken = taken || slices.ContainsFunc(x.Args, func(arg ir.Arg) bool { return arg.Value != nil && isData(arg.Value) })
+		}
+		return !taken
+	})
+	return taken
 }
 
 // isMirrored reports whether both sides make the same assignment, as in setting both copies to zero, so that a read finds either current.
@@ -159,4 +187,20 @@ func (t *tracker) mayChangeAfter(assign *ir.Assign, write, read *flow.Event) (ch
 		return !changes
 	})
 	return changes
+}
+
+// parting returns the innermost routine that leads to both of two events, and where in it each happens.
+func (t *tracker) parting(first, second *flow.Event) (routine *ir.Routine, ofFirst, ofSecond source.Span) {
+	routine, ofFirst, ofSecond = t.Routine, first.Span, second.Span
+	a, b := first.Via, second.Via
+	for ; a != nil && b != nil && a.Call == b.Call; a, b = a.Next, b.Next {
+		routine = a.Callee
+	}
+	if a != nil {
+		ofFirst = a.Call
+	}
+	if b != nil {
+		ofSecond = b.Call
+	}
+	return routine, ofFirst, ofSecond
 }
