@@ -5,6 +5,7 @@ import (
 
 	"offlint/internal/flow"
 	"offlint/internal/ir"
+	"offlint/internal/link"
 )
 
 // mayMeet reports whether the part of an array that a fact is about is known to meet the part that a later event uses.
@@ -24,6 +25,53 @@ func useSamePart(a, b *flow.Event) bool {
 		return same
 	})
 	return same
+}
+
+// movesOn reports whether a further pass of a loop, or the code between two accesses, sets a number that the second one's subscripts, loops or calls use.
+func (t *tracker) movesOn(first, second *flow.Event) (moves bool) {
+	if t.again != nil && t.again.Stmt.Var != nil && usesAny(second.Expr, []*ir.Variable{t.again.Stmt.Var.Var}) {
+		return true
+	}
+	routine, from, to := t.parting(first, second)
+	var changed []*ir.Variable
+	ir.Inspect(t.bodyOf(routine).block, func(node ir.Syntax) bool {
+		span := node.Pos()
+		if span.Start >= from.End && span.End <= to.Start {
+			changed = append(changed, setBy(node)...)
+		}
+		if loop, isLoop := node.(*ir.Loop); isLoop && span.Contains(to) && loop.From != nil {
+			moves = moves || usesAny(loop.From, changed)
+		} else if expr, isExpr := node.(ir.Expr); isExpr && span == to {
+			moves = moves || usesAny(expr, changed)
+		}
+		return !moves
+	})
+	return moves
+}
+
+// setBy returns the variables that an assignment or a Fortran call may set as wholes.
+func setBy(node ir.Syntax) (variables []*ir.Variable) {
+	add := func(target ir.Expr) {
+		if name, isName := target.(*ir.Name); isName {
+			variables = append(variables, name.Var)
+		}
+	}
+	switch x := node.(type) {
+	case *ir.Assign:
+		add(x.Target)
+	case *ir.Call:
+		var params []*ir.Variable
+		if x.Interface != nil {
+			params = x.Interface.Scope.Declarations().Params
+		}
+		given := link.ArgumentsOf(x.Args, params)
+		for _, arg := range x.Args {
+			if at := slices.Index(given, arg.Value); x.Statement && (at < 0 || params[at].Intent != ir.In) {
+				add(arg.Value)
+			}
+		}
+	}
+	return variables
 }
 
 func asWhole(access *flow.Event) *flow.Event {

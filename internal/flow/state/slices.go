@@ -40,27 +40,6 @@ func (t *tracker) isOfMovedSlice(clause, use *flow.Event) bool {
 	return len(moved) == 1 && len(used) == 1 && moved[0].mayMeet(used[0]) && (slicer{t, clause, use}).holds(moved[0], used[0])
 }
 
-// movesOn reports whether the code between two accesses sets a number that the second one's subscripts, loops or calls use.
-func (t *tracker) movesOn(first, second *flow.Event) (moves bool) {
-	routine, from, to := t.parting(first, second)
-	var changed []*ir.Variable
-	ir.Inspect(t.bodyOf(routine).block, func(node ir.Syntax) bool {
-		span := node.Pos()
-		if assign, assigns := node.(*ir.Assign); assigns && span.Start >= from.End && span.End <= to.Start {
-			if name, isName := assign.Target.(*ir.Name); isName {
-				changed = append(changed, name.Var)
-			}
-		}
-		if loop, isLoop := node.(*ir.Loop); isLoop && span.Contains(to) && loop.From != nil {
-			moves = moves || usesAny(loop.From, changed)
-		} else if expr, isExpr := node.(ir.Expr); isExpr && span == to {
-			moves = moves || usesAny(expr, changed)
-		}
-		return !moves
-	})
-	return moves
-}
-
 // partMet returns a read as that of the very slice which a write has changed. One event stands for all of a kernel's.
 func (t *tracker) partMet(write, read *flow.Event) *flow.Event {
 	if !write.Target.Part || !read.Target.Part {
@@ -121,7 +100,7 @@ func (s slicer) holds(changed, used reach) bool {
 	outer, inner := true, true
 	for dim, own := range changed.subscripts {
 		other := used.subscripts[dim]
-		if first, second := changed.startOf(own), used.startOf(other); first == nil || second == nil || !s.areEqual(first, second) {
+		if !s.startTogether(changed, used, dim) {
 			outer, inner = outer && changed.sweeps(own), inner && used.sweeps(other)
 		}
 	}
@@ -144,9 +123,30 @@ func (r reach) startOf(subscript ir.Expr) ir.Expr {
 	return subscript
 }
 
-// areEqual takes variables of one name in two routines for the same bound, unless they are arguments that differ.
-func (s slicer) areEqual(ofWrite, ofRead ir.Expr) bool {
-	return ir.Alike(s.asGiven(ofWrite, s.write.Via), s.asGiven(ofRead, s.read.Via))
+// startTogether reports whether two slices start at the same subscript of a dimension.
+// Variables of one name in two routines are taken for the same bound of a range, but not for the same single index.
+func (s slicer) startTogether(changed, used reach, dim int) bool {
+	own, other := changed.subscripts[dim], used.subscripts[dim]
+	first, second := changed.startOf(own), used.startOf(other)
+	if first == nil || second == nil || !ir.Alike(lowerBound(s.write, dim), lowerBound(s.read, dim)) {
+		return false
+	}
+	isSingle := first == own || second == other
+	first, second = s.asGiven(first, s.write.Via), s.asGiven(second, s.read.Via)
+	if !isSingle {
+		return ir.Alike(first, second)
+	}
+	variable := flow.VariableOf(first)
+	isShared := variable != nil && variable.Storage == ir.Static && !isConstant(first) && (s.write.Via != nil || s.read.Via != nil)
+	return ir.Same(first, second) && !isShared
+}
+
+// lowerBound returns the one that an access's array is declared with, or nil.
+func lowerBound(access *flow.Event, dim int) ir.Expr {
+	if array := flow.VariableOf(flow.WithoutSubscripts(access.Expr)); array != nil && dim < len(array.Type.Dims) {
+		return array.Type.Dims[dim].Lower
+	}
+	return nil
 }
 
 // asGiven follows a dummy argument up the calls that lead to its routine.
