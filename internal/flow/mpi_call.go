@@ -154,9 +154,14 @@ func (c *MPICall) MayComplete(started *MPICall) bool {
 		return true
 	}
 	if at.Place != kept.Place {
-		return at.Object().Kind == Pointee && at.Object().Holder() == nil || kept.Object().Kind == Pointee && kept.Object().Holder() == nil
+		return shareCommon(at.Object().Var, kept.Object().Var) || at.Object().Kind == Pointee && at.Object().Holder() == nil || kept.Object().Kind == Pointee && kept.Object().Holder() == nil
 	}
 	return given.Array || at.X.Kind != Number || kept.X.Kind != Number || at.X == kept.X
+}
+
+// shareCommon reports whether two variables may be two routines' names for one part of a common block.
+func shareCommon(a, b *ir.Variable) bool {
+	return a != nil && b != nil && a.Common != "" && a.Common == b.Common && a.Scope != b.Scope
 }
 
 // IsNeighbour reports whether a value is the rank of a neighbour in a Cartesian grid.

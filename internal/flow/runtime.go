@@ -15,6 +15,10 @@ type runtimeCall struct {
 }
 
 func (e *evaluator) runtimeCall(site *Site, receiver *operand, args []argument) operand {
+	if e.hasStandIn(site) {
+		e.unreadCall(&Site{Span: site.Span, Routine: e.routine}, nil, args)
+		return operand{value: Unknown}
+	}
 	call := &runtimeCall{e, site, site.Row, receiver, args}
 	if site.Row.Does == runtimes.Forwards && receiver == nil && call.arg(runtimes.Out) == nil {
 		if subject := call.arg(runtimes.Subject); subject != nil && !e.fortran {
@@ -292,9 +296,6 @@ func (c *runtimeCall) allocation() *Value {
 	if size == one {
 		size = Unknown
 	}
-	if c.hasStandIn() {
-		space = runtimes.UnknownSpace
-	}
 	object := c.allocate(c.site, space, size, inElements)
 	object.Queue, object.spaceName, object.RowBytes = c.context(), spaceName, c.valueOf(runtimes.Pitch)
 	if types := typeArgsOf(c.site.Call); len(types) > 0 && types[0].Type != nil {
@@ -309,10 +310,13 @@ func (c *runtimeCall) allocation() *Value {
 	return object.address()
 }
 
-// hasStandIn reports whether the project's own header defines a runtime's call with host code, for a build without the runtime.
-func (c *runtimeCall) hasStandIn() bool {
-	call := c.site.Call
-	return call != nil && call.Callee != nil && call.Callee.Traits.Has(ir.Inline|ir.FileLocal) && runtimes.IsVendorCall(call.Callee.Name) && !c.Offloads(call.Callee)
+// hasStandIn reports whether the project declares a runtime's allocation or free itself and defines it with host code, for a build without the runtime.
+func (e *evaluator) hasStandIn(site *Site) bool {
+	call := site.Call
+	if e.fortran || call == nil || call.Callee == nil || site.Row.Does != runtimes.Allocates && site.Row.Does != runtimes.Frees {
+		return false
+	}
+	return call.Interface != nil && runtimes.IsVendorCall(call.Callee.Name) && !e.Offloads(call.Callee)
 }
 
 // context returns the last of the call's queue arguments, which is the context where a device comes before it.
