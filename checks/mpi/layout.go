@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"slices"
+	"sync"
 
 	"offlint/checks"
 	"offlint/internal/flow"
@@ -16,12 +17,14 @@ type layout struct {
 	*ir.Layout
 	trace *flow.Trace
 	// followed holds the calls all of whose MPI calls are in the trace.
-	followed map[source.Span]bool
-	straying map[*ir.Variable]bool // the answers of strays so far
+	followed  map[source.Span]bool
+	straying  map[*ir.Variable]bool // the answers of strays so far
+	callbacks func() []*ir.Routine
 }
 
 func layoutOf(trace *flow.Trace) *layout {
 	l := &layout{Layout: trace.Layout(), trace: trace, followed: map[source.Span]bool{}, straying: map[*ir.Variable]bool{}}
+	l.callbacks = sync.OnceValue(l.findCallbacks)
 	for u := range usesIn(nil, trace) {
 		span := outerSpan(u.event)
 		complete, seen := l.followed[span]

@@ -6,6 +6,7 @@ import (
 	"offlint/internal/flow"
 	"offlint/internal/ir"
 	"offlint/internal/link"
+	"offlint/internal/lists"
 	"offlint/internal/runtimes"
 	"offlint/internal/runtimes/mpi"
 )
@@ -144,14 +145,18 @@ func (l *layout) strays(variable *ir.Variable) bool {
 
 // isLentToCallback reports whether a variable is named by an internal procedure that the routine hands to a callee.
 func (l *layout) isLentToCallback(variable *ir.Variable) bool {
+	return slices.ContainsFunc(l.callbacks(), func(callback *ir.Routine) bool { return isNamedBy(callback, l.trace.Routine, variable) })
+}
+
+func (l *layout) findCallbacks() (routines []*ir.Routine) {
 	for _, call := range l.Calls {
 		for _, arg := range call.Args {
-			if name, isName := arg.Value.(*ir.Name); isName && name.Routine != nil && isNamedBy(name.Routine, l.trace.Routine, variable) {
-				return true
+			if name, isName := arg.Value.(*ir.Name); isName && name.Routine != nil {
+				routines = lists.AppendNew(routines, name.Routine)
 			}
 		}
 	}
-	return false
+	return routines
 }
 
 // isInStoredLambda reports whether a node is in a lambda that a library's object is given, and may keep for later.
