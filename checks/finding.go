@@ -54,3 +54,14 @@ type Identity struct {
 
 // Identity returns what makes the finding the one that it is.
 func (f *Finding) Identity() Identity { return Identity{f.Rule, f.Span, f.Cause} }
+
+// Places lists a finding's locations, the primary one first.
+func (f *Finding) Places() []source.Span {
+	places := []source.Span{f.Span}
+	for _, related := range f.Related {
+		if related.Span.IsValid() {
+			places = append(places, related.Span)
+		}
+	}
+	return places
+}

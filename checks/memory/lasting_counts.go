@@ -23,7 +23,7 @@ func countedInFile(trace *flow.Trace, event *flow.Event, element *flow.Value) (e
 		if size == nil {
 			return nil
 		}
-		evidence = append(evidence, checks.Location{Span: size.Pos(), Label: "here that is a number of elements"})
+		evidence = append(evidence, checks.Location{Span: size.Pos(), Label: countLabel})
 	}
 	return evidence
 }

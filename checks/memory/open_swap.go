@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"offlint/checks"
+	"offlint/checks/repair"
 	"offlint/internal/flow"
 	"offlint/internal/ir"
 	"offlint/internal/link"
@@ -73,19 +74,10 @@ func (c *openCopy) usesOf(object *flow.Object, among stretch) []*flow.Event {
 	return uses
 }
 
-func (c *openCopy) argument(role runtimes.Role) ir.Expr {
-	for index, arg := range c.Call.Args {
-		if c.Row.RoleOf(index, arg.Keyword) == role {
-			return arg.Value
-		}
-	}
-	return nil
-}
-
 // constantDestination returns the pointer that promises to leave the destination alone, or nil.
 // Programs cast that promise away to fill their own tables, but not from memory that holds nothing.
 func (c *openCopy) constantDestination() *ir.Variable {
-	written := c.argument(runtimes.Dest)
+	written := repair.ArgumentOf(c.Site, runtimes.Dest)
 	pointer := flow.VariableOf(ir.WithoutCasts(written))
 	if pointer == nil || pointer.Type.Kind != ir.Pointer && pointer.Type.Kind != ir.Array || !pointer.Type.Elem.Const || pointer.Type.Elem.Kind == ir.Pointer {
 		return nil
@@ -169,7 +161,7 @@ func (c *openCopy) overwrittenResult() *flow.Event {
 		return nil
 	}
 	result := earlier[len(earlier)-1]
-	if result.Kind != flow.Write || !result.TakesRawAddress() || !goTogether(c.trace, result.Work, c.Event) {
+	if result.Kind != flow.Write || !result.TakesRawAddress() || !c.trace.GoTogether(result.Work, c.Event) {
 		return nil
 	}
 	if len(c.usesOf(c.source, stretch{slices.Index(c.trace.Events, result.Work), c.index})) > 0 {
@@ -211,7 +203,7 @@ func (c *openCopy) overwrittenInput() *flow.Event {
 		return nil
 	}
 	write := earlier[len(earlier)-1]
-	if write.Kind != flow.Write || write.Work != nil || write.Via != nil || !goTogether(c.trace, write, c.Event) {
+	if write.Kind != flow.Write || write.Work != nil || write.Via != nil || !c.trace.GoTogether(write, c.Event) {
 		return nil
 	}
 	if write.Row != nil {

@@ -26,17 +26,13 @@ func usersOf(trace *flow.Trace, object *flow.Object, event *flow.Event) (s users
 			continue
 		}
 		switch {
-		case use.IsAccess() && use.TakesRawAddress() && goTogether(trace, use.Work, event):
+		case use.IsAccess() && use.TakesRawAddress() && trace.GoTogether(use.Work, event):
 			s.device = use
-		case use.IsAccess() && use.Work == nil && use.Runtime == runtimes.Host && !use.DeviceTyped && goTogether(trace, use, event):
+		case use.IsAccess() && use.Work == nil && use.Runtime == runtimes.Host && !use.DeviceTyped && trace.GoTogether(use, event):
 			s.host = use
 		}
 	}
 	return s
-}
-
-func goTogether(trace *flow.Trace, a, b *flow.Event) bool {
-	return trace.Implies(a.When, b.When) || trace.Implies(b.When, a.When)
 }
 
 // checkShownSides reports a copy between pointers of unknown origin whose kind is at odds with how the routine uses them.
@@ -72,9 +68,9 @@ func checkShownSides(pass *checks.Pass, trace *flow.Trace, move *flow.Event) (re
 
 // returnTrip returns an earlier copy of the same kind with its ends the other way round, or nil.
 func returnTrip(trace *flow.Trace, move *flow.Event) *flow.Event {
-	for _, other := range trace.Events[:slices.Index(trace.Events, move)] {
+	for _, other := range trace.Before(move) {
 		if other.Kind == flow.Move && other.Object() == move.Other.Object() && other.Other.Object() == move.Object() && other.Object() != move.Object() &&
-			statedKind(other) == statedKind(move) && goTogether(trace, other, move) {
+			statedKind(other) == statedKind(move) && trace.GoTogether(other, move) {
 			return other
 		}
 	}

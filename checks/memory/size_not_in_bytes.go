@@ -57,6 +57,8 @@ func checkSizeNotInBytes(pass *checks.Pass, trace *flow.Trace) {
 	}
 }
 
+const countLabel = "here that is a number of elements"
+
 // countOfMove returns what shows that a move's size in bytes is a number of elements, other than the size of its ends; or nil.
 func countOfMove(trace *flow.Trace, counts func() []count, move *flow.Event) []checks.Location {
 	size, element := move.Detail.Size, elementOf(move)
@@ -64,7 +66,7 @@ func countOfMove(trace *flow.Trace, counts func() []count, move *flow.Event) []c
 		return nil // if the allocation is as short, it has the finding
 	}
 	if other := cmp.Or(countedElsewhere(counts, move.Site, size, element), sweepOver(trace, move.Object(), size), sweepOver(trace, move.Other.Object(), size)); other != nil {
-		return checks.Event(other, "here that is a number of elements")
+		return checks.Event(other, countLabel)
 	}
 	return countedInFile(trace, move, element)
 }
@@ -97,12 +99,12 @@ func checkAllocationUnits(pass *checks.Pass, trace *flow.Trace, counts func() []
 		})
 	} else if object.RowBytes != nil {
 		if other := countedElsewhere(counts, object.Site, object.RowBytes, object.Element); other != nil {
-			pass.Report(countForBytes(allocatorName(object.Site), object.Site, checks.Event(other, "here that is a number of elements")))
+			pass.Report(countForBytes(allocatorName(object.Site), object.Site, checks.Event(other, countLabel)))
 		}
 	} else if use := sweepOfElements(trace, object); use != nil {
 		pass.Report(shortAllocation(object, checks.Event(use, "this runs over that many whole elements")))
 	} else if other := countedElsewhere(counts, object.Site, object.Size, object.Element); other != nil && !object.InElements {
-		pass.Report(shortAllocation(object, checks.Event(other, "here that is a number of elements")))
+		pass.Report(shortAllocation(object, checks.Event(other, countLabel)))
 	} else if !object.InElements {
 		if evidence := countedInFile(trace, event, object.Element); evidence != nil {
 			finding := shortAllocation(object, evidence)

@@ -102,7 +102,7 @@ func (r *requests) clashes(op *operation, conflict state.Conflict) bool {
 
 // mayEndBefore reports whether a call that may complete an operation comes before an event.
 func (r *requests) mayEndBefore(op *operation, event *flow.Event) bool {
-	earlier := r.trace.Events[:max(0, slices.Index(r.trace.Events, event))]
+	earlier := r.trace.Before(event)
 	return slices.ContainsFunc(op.ends, func(end use) bool {
 		return slices.Contains(earlier, end.event) && r.trace.Overlap(end.event.When, event.When)
 	})

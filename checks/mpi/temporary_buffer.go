@@ -235,14 +235,14 @@ func (l *layout) mayBeHandedOver(container *ir.Variable) bool {
 	})
 }
 
-// checkDying finds a local buffer whose life ends while an operation on it is pending.
 // precedesDeath reports whether a destructor at the end of a block does something while one of its variables still lives.
 func (r *requests) precedesDeath(event *flow.Event, variable *ir.Variable, block ir.Syntax) bool {
-	return block.Pos().Contains(outerSpan(event)) && !slices.ContainsFunc(r.trace.Events[:max(0, slices.Index(r.trace.Events, event))], func(earlier *flow.Event) bool {
+	return block.Pos().Contains(outerSpan(event)) && !slices.ContainsFunc(r.trace.Before(event), func(earlier *flow.Event) bool {
 		return earlier.Kind == flow.Expire && flow.VariableOf(earlier.Expr) == variable
 	})
 }
 
+// checkDying finds a local buffer whose life ends while an operation on it is pending.
 func (r *requests) checkDying(op *operation, buffer *flow.MPIArg) {
 	variable, block := r.scopeOf(op.use, buffer)
 	if variable == nil || op.event.Guarded || op.ignores(buffer) || r.leaks(op) || r.isInLambda(op.event) || r.callsUnseen(outerSpan(op.event)) ||

@@ -33,9 +33,9 @@ func (r *run) mixesBuilds(report reported) bool {
 	n := report.from[0]
 	own := lists.Closure([]*ir.Unit{n.routine.Unit()}, includesOf)
 	var others []*ir.Unit
-	for _, place := range append([]checks.Location{{Span: report.Finding.Span}}, report.Finding.Related...) {
-		if !slices.ContainsFunc(own, func(unit *ir.Unit) bool { return unit.File == place.Span.File }) {
-			others = append(others, r.program.MainReadings(place.Span.File)...)
+	for _, place := range report.Finding.Places() {
+		if !slices.ContainsFunc(own, func(unit *ir.Unit) bool { return unit.File == place.File }) {
+			others = append(others, r.program.MainReadings(place.File)...)
 		}
 	}
 	// Kinds and device attributes come from modules, and are no place of the finding.

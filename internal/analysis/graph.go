@@ -242,6 +242,8 @@ func (g *graph) weighAll() {
 
 func (n *node) isCpp() bool { return n.routine.Unit().Language == ir.Cpp }
 
+func distinct(nodes []*node) []*node { return closure(nodes, func(*node) []*node { return nil }) }
+
 func callersOf(n *node) []*node { return n.callers }
 func calleesOf(n *node) []*node { return n.callees }
 

@@ -40,7 +40,7 @@ func (r *run) analyseQueueMakers() {
 		if len(holders) > 0 {
 			witnesses = append(witnesses, r.graph.naming(holders)...)
 		}
-		r.analyseAll(closure(witnesses, func(*node) []*node { return nil }), nil)
+		r.analyseAll(distinct(witnesses), nil)
 		for _, queue := range round {
 			for _, source := range r.sourcesOf(queue) {
 				if source.Routine != nil {

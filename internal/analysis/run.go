@@ -234,11 +234,11 @@ func (r *run) analyseAnew(w *worker, n *node, eachInstance bool) *analysed {
 			result.reports, result.later = append(result.reports, pass.Reports...), append(result.later, pass.Postponed...)
 		}
 	}
-	if result.holdsMappings {
-		result.unsupplied = follow().Unsupplied
-	}
 	if trace.HasJointCalls && len(result.reports) > 0 {
 		return r.analyseAnew(w, n, true) // each of the calls may need a finding of its own
+	}
+	if result.holdsMappings {
+		result.unsupplied = follow().Unsupplied
 	}
 	repairs := slices.ContainsFunc(result.reports, func(report checks.Report) bool { return report.Finding.Repair != nil })
 	switch {

@@ -41,7 +41,7 @@ func (r *run) checkLater() {
 			callers = append(callers, n.callers...)
 		}
 	}
-	r.analyseAll(closure(callers, func(*node) []*node { return nil }), nil)
+	r.analyseAll(distinct(callers), nil)
 	r.checkAllPostponed()
 }
 
@@ -210,7 +210,7 @@ func (g *graph) mayDerive(holders []*ir.Variable) []*node {
 
 // readable returns, once each, the nodes that this configuration reads.
 func (s *startup) readable(nodes []*node) []*node {
-	return slices.DeleteFunc(closure(nodes, func(*node) []*node { return nil }), func(n *node) bool { return n.repeat || s.run.isLeftUnread(n) })
+	return slices.DeleteFunc(distinct(nodes), func(n *node) bool { return n.repeat || s.run.isLeftUnread(n) })
 }
 
 func (s *startup) Starts(routine *ir.Routine) []*flow.Event {

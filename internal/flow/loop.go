@@ -158,10 +158,10 @@ func (e *evaluator) indexOf(loop *ir.Loop, counter Counter) *Value {
 	return index
 }
 
-// bindElement evaluates the head of a range-based for.
 // everyElement is the subscript of a range-based loop.
 var everyElement ir.Expr = &ir.Opaque{}
 
+// bindElement evaluates the head of a range-based for.
 func (e *evaluator) bindElement(loop *ir.Loop) {
 	element := &ir.Index{Node: ir.Node{Span: loop.From.Pos()}, Base: loop.From, Subscripts: []ir.Expr{everyElement}}
 	if loop.Var == nil || loop.Var.Var == nil {

@@ -112,8 +112,7 @@ func (e *evaluator) selectDevice(site *Site, index *Value) {
 	}
 }
 
-// selectByClause records the device that a directive names. On OpenACC's update the clause of that name is another.
-// selectByClause returns the device that a directive names, or Unknown.
+// selectByClause records and returns the device that a directive names, or Unknown. On OpenACC's update the clause of that name is another.
 func (e *evaluator) selectByClause(site *Site) *Value {
 	clause := site.Directive.Clause(ir.DeviceNum)
 	if clause == nil || len(clause.Args) != 1 {

@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"slices"
+
 	"offlint/internal/ir"
 	"offlint/internal/source"
 )
@@ -66,6 +68,16 @@ type Trace struct {
 // DeviceReaches reports whether the memory model lets kernels use a host object as it is.
 func (t *Trace) DeviceReaches(object *Object) bool {
 	return object.Registered || t.Model == Unified || t.Model == Managed && object.OnHeap()
+}
+
+// GoTogether reports whether one of two events happens only if the other does.
+func (t *Trace) GoTogether(a, b *Event) bool {
+	return t.Implies(a.When, b.When) || t.Implies(b.When, a.When)
+}
+
+// Before returns the events that precede one, and none if that is not in the trace.
+func (t *Trace) Before(event *Event) []*Event {
+	return t.Events[:max(0, slices.Index(t.Events, event))]
 }
 
 // OnOneThread reports whether a test of the thread number leaves an event to a single thread.

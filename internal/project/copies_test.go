@@ -31,7 +31,7 @@ func (f fixture) expectInFolders(request Request, want ...string) {
 	var got []string
 	for _, finding := range result.Findings {
 		got = append(got, filepath.Base(filepath.Dir(finding.Span.File.Path)))
-		for _, place := range placesOf(finding) {
+		for _, place := range finding.Places() {
 			if place.File != finding.Span.File {
 				f.t.Errorf("a finding in %s points into %s", finding.Span.File.Path, place.File.Path)
 			}

@@ -44,7 +44,7 @@ func (f focus) covers(path string) bool {
 func (f focus) holds(path string) bool { return f.covers(path) && f.files.owns(path) }
 
 func (f focus) holdsAny(finding *checks.Finding) bool {
-	return slices.ContainsFunc(placesOf(finding), func(place source.Span) bool { return f.holds(place.File.Path) })
+	return slices.ContainsFunc(finding.Places(), func(place source.Span) bool { return f.holds(place.File.Path) })
 }
 
 // sources lists the source files in the focus.
@@ -68,15 +68,4 @@ func (s *fileSet) owns(path string) bool {
 	_, isSource := slices.BinarySearch(s.sources(), path)
 	_, isOther := slices.BinarySearch(s.others, path)
 	return isSource || isOther
-}
-
-// placesOf lists a finding's locations, the primary one first.
-func placesOf(finding *checks.Finding) []source.Span {
-	places := []source.Span{finding.Span}
-	for _, related := range finding.Related {
-		if related.Span.IsValid() {
-			places = append(places, related.Span)
-		}
-	}
-	return places
 }

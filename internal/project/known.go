@@ -49,7 +49,7 @@ func (w *Workspace) NotInBaseline() (Filter, error) {
 func (w *Workspace) NewSince(ctx context.Context, snapshot *history.Snapshot, current []*checks.Finding) (Filter, error) {
 	paths := map[string]bool{}
 	for _, finding := range current {
-		for _, place := range placesOf(finding) {
+		for _, place := range finding.Places() {
 			paths[place.File.Path] = w.files.owns(place.File.Path)
 		}
 	}

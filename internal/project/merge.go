@@ -17,7 +17,7 @@ func Merge(findings []*checks.Finding) []*checks.Finding {
 			return order
 		}
 		return cmp.Or(cmp.Compare(b.Level, a.Level), cmp.Compare(len(a.Related), len(b.Related)),
-			slices.CompareFunc(placesOf(a), placesOf(b), source.Span.Compare), cmp.Compare(a.Message, b.Message))
+			slices.CompareFunc(a.Places(), b.Places(), source.Span.Compare), cmp.Compare(a.Message, b.Message))
 	})
 	return slices.CompactFunc(merged, func(a, b *checks.Finding) bool { return compareCause(a, b) == 0 })
 }
@@ -32,7 +32,7 @@ func compareCause(a, b *checks.Finding) int {
 func restsOnGuessedMix(finding *checks.Finding, guessesAt func(source.Span) []string) bool {
 	var all []string
 	most := 0
-	for _, place := range placesOf(finding) {
+	for _, place := range finding.Places() {
 		guesses := sortedUnion(guessesAt(place), nil)
 		all, most = sortedUnion(all, guesses), max(most, len(guesses))
 	}

@@ -37,7 +37,7 @@ func TestEditsGiveTheFindingsOfAFreshStart(t *testing.T) {
 	describe := func(w *Workspace) (lines []string) {
 		for _, finding := range (fixture{w, t}).check().Findings {
 			line := finding.Rule.Name
-			for _, place := range placesOf(finding) {
+			for _, place := range finding.Places() {
 				line += fmt.Sprintf(" %s:%d", place.File.Path, place.Start)
 			}
 			lines = append(lines, line)

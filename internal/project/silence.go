@@ -32,7 +32,7 @@ func newSilencer(w *Workspace, r *reading) *silencer {
 func (s *silencer) filter(findings []*checks.Finding) []*checks.Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(finding *checks.Finding) bool {
 		silenced := false
-		for _, place := range placesOf(finding) {
+		for _, place := range finding.Places() {
 			silenced = s.suppresses(place, finding.Rule) || silenced || s.workspace.config.IgnoresIn(place.File.Path, finding.Rule)
 		}
 		return silenced

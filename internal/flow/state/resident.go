@@ -11,14 +11,15 @@ import (
 // isShownPresent reports whether a routine that never maps some data has a clause that takes it to be present, as an update does.
 func (t *tracker) isShownPresent(use *flow.Event) (shown bool) {
 	for _, event := range t.clausesOn(use.Object()) {
-		if event.Kind == flow.Unmap || event.Motion.Maps() {
+		if mapsOrUnmaps(event) {
 			return false
 		}
-		shown = shown || !event.Motion.Lenient && use.Target.Place.Within(event.Target.Place) &&
-			(t.Implies(use.Work.When, event.When) || t.Implies(event.When, use.Work.When))
+		shown = shown || !event.Motion.Lenient && use.Target.Place.Within(event.Target.Place) && t.GoTogether(use.Work, event)
 	}
 	return shown
 }
+
+func mapsOrUnmaps(clause *flow.Event) bool { return clause.Kind == flow.Unmap || clause.Motion.Maps() }
 
 func (t *tracker) clausesOn(object *flow.Object) []*flow.Event {
 	if t.clauses == nil {
@@ -35,5 +36,5 @@ func (t *tracker) clausesOn(object *flow.Object) []*flow.Event {
 // mayReside reports whether other routines can name the data of a kernel, and so may have mapped it for good.
 func (t *tracker) mayReside(use *flow.Event) bool {
 	return use.Object().LastingName() != nil && use.Object().Kind != flow.Allocation && t.hasTwoCopies(use.Object()) &&
-		!slices.ContainsFunc(t.clausesOn(use.Object()), func(event *flow.Event) bool { return event.Kind == flow.Unmap || event.Motion.Maps() })
+		!slices.ContainsFunc(t.clausesOn(use.Object()), mapsOrUnmaps)
 }

@@ -121,8 +121,8 @@ func Follow(trace *flow.Trace) *Report {
 	t.follow(trace.Events, nil)
 	t.checkResults()
 	t.listUnsupplied()
-	for _, queue := range t.trusted {
-		if !trace.NamesInOrder {
+	if !trace.NamesInOrder {
+		for _, queue := range t.trusted {
 			t.followOutOfOrder(queue)
 		}
 	}

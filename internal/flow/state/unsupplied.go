@@ -29,7 +29,7 @@ func (t *tracker) listUnsupplied() {
 		case event.Via == nil || event.Kind != flow.Map && event.Kind != flow.Unmap:
 		case t.alone[event]:
 			t.report.Unsupplied = lists.AppendNew(t.report.Unsupplied, event.Span)
-		case event.Motion.Maps() || event.Kind == flow.Unmap:
+		case mapsOrUnmaps(event):
 			supplied = append(supplied, event.Span)
 		}
 	}

@@ -14,7 +14,6 @@ import (
 
 	"offlint/checks"
 	"offlint/internal/project/discover"
-
 	"offlint/internal/runtimes"
 	"offlint/internal/source"
 )

@@ -27,8 +27,11 @@ func (s Suffixes) MayBeScript(path string) bool {
 
 // IsUnknown reports whether a path leads to a file with a suffix that may be a source's, but that nothing gives a language.
 func (s Suffixes) IsUnknown(path string) bool {
+	if filepath.Ext(path) == "" || !s.MayBeScript(path) {
+		return false
+	}
 	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular() && filepath.Ext(path) != "" && s.MayBeScript(path) && !sniff(path)
+	return err == nil && info.Mode().IsRegular() && !sniff(path)
 }
 
 // isScript goes by a file's first line, while its folder has sniffs left.
